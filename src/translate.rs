@@ -7,6 +7,7 @@ use crate::diagnostic::{Diagnostic, Rule, Severity};
 use crate::directive::{self, Construct, Model, Models};
 use crate::emit::{self, Emitted};
 use crate::fortran::{self, Summary};
+use crate::plan::analysis::Routine;
 use crate::preprocess::{self, Unit};
 use crate::rewrite::{self, Headers};
 use crate::source::{Language, SourceMap, Span};
@@ -49,6 +50,11 @@ pub struct Output {
     pub hidden_names: Vec<String>,
     /// Each kernel's name, and the place that it comes from.
     pub kernels: Vec<(String, Span)>,
+}
+
+/// Whether the vendors' compilers have this routine of the C library on the device.
+pub fn is_vendor_routine(name: &str) -> bool {
+    matches!(Routine::named(name), Routine::Pure | Routine::Impure)
 }
 
 pub struct OutputFile {

@@ -4,8 +4,9 @@
 #pragma GCC system_header
 
 #ifdef __NVCC__
-// A friend that is no template; a variable that is unused in one of the two passes; a comparison with unsigned zero.
-#pragma nv_diag_suppress 1301, 177, 550, 186
+// A friend that is no template; a variable that is unused in one of the two passes; a comparison with unsigned zero;
+// `__device__` on a defaulted function, which libraries such as Eigen write once they see nvcc.
+#pragma nv_diag_suppress 1301, 177, 550, 186, 20012
 #endif
 
 #include "offramp_algorithms.h"

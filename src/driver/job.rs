@@ -11,7 +11,7 @@ use super::session::{Accepted, Session};
 use super::target::{Arch, Target, Vendor};
 use super::toolkit::Toolkit;
 use super::unfinished::Scratch;
-use super::{depfile, files, fortran, linked, machine, process, resources, scan};
+use super::{depfile, dropped, files, fortran, linked, machine, process, resources, scan};
 use crate::rewrite::Headers;
 use crate::source::{self, Language, SourceMap};
 use crate::translate::{Output, OutputFile, Role};
@@ -239,6 +239,9 @@ impl<'a> Job<'a> {
             let part = folder.join(format!("{}.o", objects.len()));
             process::run(command.arg("-c").arg(path_of(file)).arg("-o").arg(&part))?;
             objects.push(part);
+            if file.role == Role::Device && self.source.kind == Kind::Directives(Language::Cxx) {
+                self.session.judge(sources, dropped::find(&folder, sources))?;
+            }
             if file.role == Role::Device && arguments.wants_remarks && !target.simulated {
                 for arch in &target.archs {
                     let mut command =

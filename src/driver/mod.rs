@@ -6,6 +6,7 @@ mod choice;
 mod compile;
 mod depfile;
 mod doctor;
+mod dropped;
 mod error;
 mod files;
 mod flags;

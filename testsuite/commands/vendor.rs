@@ -126,3 +126,49 @@ fn nvcc_reports_at_the_users_line() {
     let space = Workspace::with(&[("a.cpp", source)]);
     space.fails("offramp-cxx --backend=cuda -c a.cpp", 1, "a.cpp(5): error");
 }
+
+const LIBRARY: &str = r#"#include <stdexcept>
+double slow(double);
+extern "C" double legacy(double);
+constexpr double table[3] = {1, 2, 3};
+template <class T> constexpr T calls(T x) { return x < 0 ? slow(x) + legacy(x) : x; }
+template <class T> constexpr T reads(T x) { return table[int(x)]; }
+template <class T> constexpr T deep(T x) { return reads(x); }
+template <class T> constexpr bool overflows(T x) { return __builtin_mul_overflow(x, x, &x); }
+template <class T> constexpr T sound(T x) {
+  if (x < 0) throw std::domain_error("slow(\"");
+  for (const T *at = &x; at != &x + 1; at++) x += __builtin_fabs(*at) + __builtin_popcount(int(x));
+  return x;
+}
+"#;
+
+#[test]
+fn what_nvcc_would_drop_from_a_system_header_is_refused() {
+    let source = "#include <library.h>\nvoid f(double *p) {\n#pragma omp target map(p[0:3])\n  {\n    \
+        p[0] = calls(p[0]);\n    p[1] = deep(p[1]);\n    p[2] = overflows(int(p[2]));\n  }\n}\n";
+    let space = Workspace::with(&[("lib/library.h", LIBRARY), ("a.cpp", source)]);
+    let command = "offramp-cxx --backend=cuda --arch=sm_80,sm_90 -isystem lib -c a.cpp";
+    let refused = crate::workspace::finish(&mut space.line(command)).unwrap();
+    let errors: Vec<&str> = refused.stderr.split("error[host-only]").skip(1).collect();
+    let expected = [("slow", 5, 5), ("legacy", 5, 5), ("table", 6, 6), ("mul_overflow", 8, 7)];
+    assert!(errors.len() == expected.len() && !space.path("a.o").exists(), "{}", refused.transcript);
+    for (error, (name, header_line, line)) in errors.iter().zip(expected) {
+        assert!(error.contains(&format!("`{name}` at lib/library.h:{header_line},")), "{error}");
+        assert!(error.contains(&format!("a.cpp:{line}:5")), "{error}");
+    }
+}
+
+#[test]
+fn a_system_header_may_throw_pass_tags_and_serve_the_host() {
+    let source = r#"#include <array>
+#include <library.h>
+#include <optional>
+double f(double *p) {
+#pragma omp target map(p[0:3])
+  p[0] = sound(p[0]) + std::optional(p[1]).value() + (std::array{p[1], p[2]} < std::array{p[2], p[0]});
+  return calls(p[0]) + deep(p[1]);
+}
+"#;
+    let space = Workspace::with(&[("lib/library.h", LIBRARY), ("a.cpp", source)]);
+    space.ok("offramp-cxx --backend=cuda --arch=sm_90 -std=c++20 -D_GLIBCXX_ASSERTIONS -isystem lib -c a.cpp");
+}
