@@ -1,14 +1,15 @@
 //! Refuses the code that nvcc would drop with no message.
 //!
-//! Kernels may call the `constexpr` functions of system headers, which offramp does not read. If one of those names a
-//! function or variable that only the host has, nvcc puts a null address in its place and deletes that path. Its
+//! Kernels may call `constexpr` functions that offramp has not translated: those of system headers, and those that only
+//! a library's template calls. If one names a function or variable that only the host has, nvcc deletes that code. Its
 //! listing of the device code, which is C, shows the fault: the name is used there, and declared nowhere.
 
 use std::collections::{HashMap, HashSet, VecDeque};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::process;
+use super::target::Arch;
 use crate::diagnostic::{self, Diagnostic, Rule};
 use crate::preprocess::Unit;
 use crate::source::{SourceMap, Span};
@@ -20,9 +21,9 @@ const FAILURES: [&str; 6] = ["__throw", "throw_exception", "assert_fail", "asser
 const KEYWORDS: &str = "asm break case char const continue default do double else enum extern float for goto if int \
     long register return short signed sizeof static struct switch this union unsigned void volatile while";
 
-/// GCC's built-in functions that nvcc has, or that give no value. The listing leaves out their `__builtin_`.
-const BUILT_IN: &str =
-    "alloca assume assume_aligned clz clzll ffs ffsll popcount popcountll powi powif prefetch trap unreachable";
+/// CUDA's own names, and GCC's built-in functions that nvcc has or that give no value, less their `__builtin_`.
+const BUILT_IN: &str = "blockDim blockIdx gridDim threadIdx warpSize fdivide fdividef \
+    alloca assume assume_aligned clz clzll ffs ffsll popcount popcountll powi powif prefetch trap unreachable";
 
 #[derive(Clone, Copy, Default)]
 struct Place<'a> {
@@ -53,32 +54,59 @@ struct Listing<'a> {
     entries: Vec<&'a str>,
 }
 
-/// `folder` holds the files that nvcc kept.
-pub fn find(folder: &Path, sources: &SourceMap) -> Vec<Diagnostic> {
-    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+/// Where nvcc leaves its intermediate files, if the user's environment asks for them.
+pub fn users_keep_folder() -> Option<PathBuf> {
+    let flags = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"].map(|name| std::env::var(name).unwrap_or_default());
+    let words = shlex::split(&flags.join(" "))?;
+    let words: Vec<&str> = words.iter().flat_map(|word| word.splitn(2, '=')).collect();
+    let is = |word: &str, flag: &str| word.starts_with('-') && word.trim_start_matches('-') == flag;
+    let named = words.windows(2).rfind(|pair| is(pair[0], "keep-dir")).map(|pair| pair[1]);
+    named.or(words.iter().any(|word| is(word, "keep") || is(word, "save-temps")).then_some(".")).map(PathBuf::from)
+}
+
+/// nvcc has compiled `device_file`, and has kept its intermediate files beside it or where the user asked.
+pub fn find(device_file: &Path, archs: &[Arch], sources: &SourceMap) -> Vec<Diagnostic> {
+    let kept = users_keep_folder().zip(device_file.file_name()).map_or(device_file.into(), |(to, name)| to.join(name));
+    let listing_for = |arch: &Arch| match archs {
+        [_] => kept.with_extension("cudafe1.gpu"),
+        _ => kept.with_extension(format!("{arch}.cudafe1.gpu").replace("sm_", "compute_")),
+    };
     let mut found = Vec::new();
-    for bytes in paths.filter(|path| path.extension() == Some("gpu".as_ref())).flat_map(std::fs::read) {
+    for bytes in archs.iter().map(listing_for).flat_map(std::fs::read) {
         let text = String::from_utf8_lossy(&bytes);
-        for (name, caller) in Listing::read(&tokens(&text)).undeclared() {
-            let span = sources.line_called(caller.file, caller.line);
-            found.push(refusal(name, span.unwrap_or(Span { file: Unit::MAIN_FILE, start: 0, end: 0 })));
-        }
+        let undeclared = Listing::read(&tokens(&text)).undeclared();
+        found.extend(
+            undeclared
+                .into_iter()
+                .filter(|(name, _)| !is_introduced(name))
+                .map(|(name, in_source)| refusal(name, in_source, sources)),
+        );
     }
     diagnostic::tidy(&mut found);
     found
 }
 
-fn refusal(Token { text, place }: Token, span: Span) -> Diagnostic {
+/// Whether nvcc itself brought the name in, as it does `fdivide` for `/`.
+fn is_introduced(Token { text, place }: &Token) -> bool {
+    let is_spelt_in = |file: Vec<u8>| memchr::memmem::find(&file, text.as_bytes()).is_some();
+    !text.starts_with("_Z") && !std::fs::read(place.file.trim_matches('"')).is_ok_and(is_spelt_in)
+}
+
+fn refusal(Token { text, place }: Token, in_source: Place, sources: &SourceMap) -> Diagnostic {
+    let span = sources.line_called(in_source.file, in_source.line);
+    let span = span.unwrap_or(Span { file: Unit::MAIN_FILE, start: 0, end: 0 });
     let answer = process::ask(Command::new("c++filt").args(["--no-params", text]));
     let name = answer.map_or(text.into(), |answer| String::from_utf8_lossy(&answer.stdout).trim().to_owned());
-    let message = format!(
-        "device code reaches `{name}` at {}:{}, and only the host has it",
-        place.file.trim_matches('"'),
-        place.line
-    );
-    Diagnostic::new(Rule::HostOnly, span, message).help(
-        "do without that call, or name the library's folder with `-I`, not `-isystem`, so that offramp translates it too",
-    )
+    let (at, help) = if place.is_system {
+        (
+            format!(" at {}:{}", place.file.trim_matches('"'), place.line),
+            "do without that call, or name the library's folder with `-I`, not `-isystem`, so that offramp translates it",
+        )
+    } else {
+        (String::new(), "call this function by name in the region, so that offramp translates it")
+    };
+    Diagnostic::new(Rule::HostOnly, span, format!("device code reaches `{name}`{at}, and only the host has it"))
+        .help(help)
 }
 
 impl<'a> Listing<'a> {
@@ -102,16 +130,17 @@ impl<'a> Listing<'a> {
         listing
     }
 
-    /// Each undeclared name that device code reaches in a system header, and the user's line that leads there.
+    /// Each undeclared name that device code reaches, and the user's last line on the way there.
     fn undeclared(mut self) -> Vec<(Token<'a>, Place<'a>)> {
         let mut found = Vec::new();
         let mut queue: VecDeque<_> = self.entries.iter().map(|&entry| (entry, Place::default())).collect();
         while let Some((function, caller)) = queue.pop_front() {
             for token in self.uses.remove(function).unwrap_or_default() {
+                let in_source = if token.place.is_system { caller } else { token.place };
                 if self.declared.contains(token.text) {
-                    queue.push_back((token.text, if token.place.is_system { caller } else { token.place }));
-                } else if token.place.is_system && !is_built_in(token.text) {
-                    found.push((token, caller));
+                    queue.push_back((token.text, in_source));
+                } else if !is_built_in(token.text) {
+                    found.push((token, in_source));
                 }
             }
         }

@@ -239,8 +239,9 @@ impl<'a> Job<'a> {
             let part = folder.join(format!("{}.o", objects.len()));
             process::run(command.arg("-c").arg(path_of(file)).arg("-o").arg(&part))?;
             objects.push(part);
-            if file.role == Role::Device && self.source.kind == Kind::Directives(Language::Cxx) {
-                self.session.judge(sources, dropped::find(&folder, sources))?;
+            let is_for_nvcc = file.role == Role::Device && target.vendor == Vendor::Cuda && !target.simulated;
+            if is_for_nvcc && self.source.kind == Kind::Directives(Language::Cxx) {
+                self.session.judge(sources, dropped::find(&path_of(file), &target.archs, sources))?;
             }
             if file.role == Role::Device && arguments.wants_remarks && !target.simulated {
                 for arch in &target.archs {
@@ -281,10 +282,9 @@ impl<'a> Job<'a> {
         let mut command = toolkit.command();
         if target.vendor == Vendor::Cuda {
             // Otherwise the object holds the names of nvcc's temporary files, and random numbers.
-            let from_user =
-                ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"].map(|name| std::env::var(name).unwrap_or_default());
-            if !from_user.iter().any(|flags| flags.contains("-keep") || flags.contains("-save-temps")) {
-                command.arg("--keep").arg("--keep-dir").arg(folder);
+            command.arg("--keep");
+            if dropped::users_keep_folder().is_none() {
+                command.arg("--keep-dir").arg(folder);
             }
             let seed = folder.file_name().unwrap_or_default().to_string_lossy();
             command.args(machine::nvcc_takes_seed(&toolkit).then(|| format!("--frandom-seed={seed}")));

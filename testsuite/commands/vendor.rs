@@ -172,3 +172,25 @@ double f(double *p) {
     let space = Workspace::with(&[("lib/library.h", LIBRARY), ("a.cpp", source)]);
     space.ok("offramp-cxx --backend=cuda --arch=sm_90 -std=c++20 -D_GLIBCXX_ASSERTIONS -isystem lib -c a.cpp");
 }
+
+#[test]
+fn what_nvcc_would_drop_from_an_operator_that_a_library_calls_is_refused() {
+    let source = r#"#include <algorithm>
+#include <cstdlib>
+template <class T> struct Die {
+  T face;
+  constexpr bool operator<(const Die &other) const { return face + rand() < other.face; }
+};
+void f(int *p) {
+#pragma omp target map(p[0:2])
+  p[0] = std::min(Die<int>{p[0]}, Die<int>{p[1]}).face;
+}
+"#;
+    let space = Workspace::with(&[("a.cpp", source), ("kept/other", "")]);
+    for flags in ["", "--keep", "-keep-dir=kept"] {
+        let mut command = space.line("offramp-cxx --backend=cuda --arch=sm_90 -c a.cpp");
+        let refused = crate::workspace::finish(command.env("NVCC_APPEND_FLAGS", flags)).unwrap();
+        let is_located = ["device code reaches `rand`", "a.cpp:5:3"].iter().all(|text| refused.stderr.contains(text));
+        assert!(refused.code == Some(1) && is_located, "{}", refused.transcript);
+    }
+}

@@ -86,11 +86,7 @@ impl Collector<'_> {
                     let writes =
                         matches!(&program[*variable].kind, StmtKind::Declaration(v) if v.iter().any(is_reference));
                     if let StmtKind::Expr(container) = program[*range].kind {
-                        let methods =
-                            program.type_of(container).record().into_iter().flat_map(|own| &program[own].methods);
-                        self.implied(
-                            methods.copied().filter(|&own| matches!(&*program[own].name, "begin" | "end")).collect(),
-                        );
+                        self.implied(self.analysis.iteration(container));
                         self.place(
                             container,
                             container,
@@ -113,6 +109,7 @@ impl Collector<'_> {
         if !variable.ty.is_reference() {
             self.effects.calls |= self.analysis.summary_of_making(&variable.ty);
         }
+        self.implied(self.analysis.unpacking(variable));
         if let Some(initializer) = variable.initializer {
             self.expr(initializer, binding_use(&variable.ty));
         }

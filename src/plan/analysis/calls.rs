@@ -235,6 +235,30 @@ impl Analysis<'_> {
         methods.filter(|&method| &*self.program[method].name == name).collect()
     }
 
+    /// The `begin` and `end` that a range-based loop may call.
+    pub fn iteration(&self, container: ExprId) -> Vec<FunctionId> {
+        let ty = self.program.type_of(container);
+        ["begin", "end"].into_iter().flat_map(|name| self.protocol(&ty, name)).collect()
+    }
+
+    /// The `get` that a structured binding may call, if `variable` is its first name.
+    pub fn unpacking(&self, variable: &Symbol) -> Vec<FunctionId> {
+        if !variable.ty.deduced || self.program.text(variable.token - 1) != "[" {
+            return Vec::new();
+        }
+        self.protocol(&variable.initializer.map_or_else(Type::unknown, |whole| self.program.type_of(whole)), "get")
+    }
+
+    /// The members and free functions called `name` that take a `ty`.
+    fn protocol(&self, ty: &Type, name: &str) -> Vec<FunctionId> {
+        let records = self.possible_records(ty);
+        let takes_it = |&function: &FunctionId| {
+            let first = self.program[function].parameters.first().and_then(|parameter| parameter.ty.object().record());
+            self.program[function].record.is_none() && first.is_some_and(|record| records.contains(&record))
+        };
+        self.methods(ty, name).into_iter().chain(self.functions_by_name(name).filter(takes_it)).collect()
+    }
+
     /// A constructor that opens a parallel region is no guess for a type that only the compiler knows.
     fn is_likely(&self, ty: &Type, method: FunctionId) -> bool {
         let range = self.program[self.definition(method).unwrap_or(method)].range;

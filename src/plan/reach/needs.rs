@@ -291,16 +291,14 @@ impl Explorer<'_> {
         if !variable.ty.is_reference() {
             self.note_callee(self.analysis.special_members(&variable.ty), variable.token, needs);
         }
+        needs.calls.extend(self.analysis.unpacking(variable).into_iter().map(|function| (function, None)));
     }
 
     /// A range-based loop calls `begin` and `end`, and the operators of what they return.
     fn iterated(&self, range: StmtId, needs: &mut Needs) {
         let program = self.program;
-        let record = self.analysis.expression(range).and_then(|container| program.type_of(container).record());
-        for &method in record
-            .iter()
-            .flat_map(|&record| &program[record].methods)
-            .filter(|&&method| matches!(&*program[method].name, "begin" | "end"))
+        for method in
+            self.analysis.expression(range).into_iter().flat_map(|container| self.analysis.iteration(container))
         {
             needs.calls.push((method, None));
             needs.calls.extend(
