@@ -82,12 +82,13 @@ impl FromStr for Arch {
 }
 
 impl Arch {
-    /// What a block may have on every one of the chips. With none, on the smallest NVIDIA chip.
+    /// What a block may have on every one of the chips. With none, the memory of the smallest NVIDIA chip.
     pub fn limits(archs: &[Arch]) -> crate::plan::Options {
         let least = |kib: fn(&Arch) -> u64, usual| archs.iter().map(kib).min().unwrap_or(usual) * 1024;
         crate::plan::Options {
             shared_memory_limit: least(|arch| arch.shared_kib, 64),
             static_limit: least(|arch| if arch.vendor == Vendor::Cuda { 48 } else { arch.shared_kib }, 48),
+            has_half: archs.iter().all(|arch| arch.vendor == Vendor::Hip),
         }
     }
 }

@@ -40,6 +40,8 @@ pub struct Options {
     pub shared_memory_limit: u64,
     /// The most of that which a kernel may declare statically.
     pub static_limit: u64,
+    /// Whether device code may use `_Float16`, on which nvcc crashes.
+    pub has_half: bool,
 }
 
 /// Whether a file with this directive needs translating.
@@ -89,7 +91,7 @@ pub fn plan(program: &Program, options: &Options, diagnostics: &mut Vec<Diagnost
     let hosts: Vec<_> = computes.iter().filter_map(|index| program.sites[index].function).collect();
     let mut analysis = Analysis::new(program, &hosts);
     let declared = declarations::read(&mut analysis, diagnostics);
-    let reach = reach::explore(&analysis, &computes, &declared, diagnostics);
+    let reach = reach::explore(&analysis, &computes, &declared, options, diagnostics);
     let mut planner = Planner { program, analysis: &analysis, options, reach, plan: Plan::default(), diagnostics };
     planner.device_functions();
     planner.local_types();

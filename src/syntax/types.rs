@@ -60,6 +60,7 @@ impl Number {
     pub const CHAR: Self = Self::new("char", 1, NumberClass::Signed);
     pub const INT: Self = Self::integer(4, true);
     pub const SIZE: Self = Self::integer(8, false);
+    pub const HALF: Self = Self::new("_Float16", 2, NumberClass::Float);
     pub const FLOAT: Self = Self::new("float", 4, NumberClass::Float);
     pub const DOUBLE: Self = Self::new("double", 8, NumberClass::Float);
     pub const LONG_DOUBLE: Self = Self::new("long double", 16, NumberClass::Float);

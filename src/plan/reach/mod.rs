@@ -4,6 +4,7 @@ mod needs;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::Options;
 use super::analysis::Analysis;
 use super::declarations::Declared;
 use super::model::{Global, Residence};
@@ -37,6 +38,7 @@ struct Explorer<'a> {
     analysis: &'a Analysis<'a>,
     program: &'a Program<'a>,
     declared: &'a Declared,
+    options: &'a Options,
     needs: HashMap<FunctionId, Needs>,
     fit: HashMap<FunctionId, bool>,
 }
@@ -45,10 +47,11 @@ pub fn explore(
     analysis: &Analysis,
     computes: &[usize],
     declared: &Declared,
+    options: &Options,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Reach {
     let program = analysis.program;
-    let mut explorer = Explorer { analysis, program, declared, needs: HashMap::new(), fit: HashMap::new() };
+    let mut explorer = Explorer { analysis, program, declared, options, needs: HashMap::new(), fit: HashMap::new() };
     let mut reach = Reach::default();
     let mut globals = declared.globals.clone();
     let exported: Vec<_> = declared

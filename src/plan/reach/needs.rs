@@ -182,6 +182,9 @@ impl Explorer<'_> {
             TypeKind::Number(Number::LONG_DOUBLE) | TypeKind::Complex(Number::LONG_DOUBLE) => {
                 Diagnostic::new(Rule::Unsupported, span, "GPUs have no `long double`")
             }
+            TypeKind::Number(Number::HALF) if !self.options.has_half => {
+                Diagnostic::new(Rule::Unsupported, span, "nvcc has no `_Float16` in device code").help("use `float`")
+            }
             TypeKind::Complex(_)
                 if self.program.unit.language != Language::C && !self.program.unit.is_from_fortran() =>
             {

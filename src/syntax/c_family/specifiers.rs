@@ -19,7 +19,7 @@ pub struct Specifiers {
     pub traits: FunctionTraits,
 }
 
-const NUMBER_WORDS: [&str; 15] = [
+const NUMBER_WORDS: [&str; 16] = [
     "void",
     "char",
     "short",
@@ -32,6 +32,7 @@ const NUMBER_WORDS: [&str; 15] = [
     "bool",
     "_Bool",
     "__int128",
+    "_Float16",
     "_Complex",
     "__complex__",
     "__signed__",
@@ -279,6 +280,7 @@ fn number_type(words: &[&str]) -> Type {
     let number = match () {
         () if has("void") => return TypeKind::Void.into(),
         () if has("bool") || has("_Bool") => Number::BOOL,
+        () if has("_Float16") => Number::HALF,
         () if has("float") => Number::FLOAT,
         () if has("double") && longs > 0 => Number::LONG_DOUBLE,
         () if has("double") || is_complex => Number::DOUBLE,
