@@ -37,7 +37,7 @@ template <class T> T &mapped(offramp_op *op, T &object) {
 // A pointer into mapped data as the device sees it. With a `name`, it is an error if it points to none.
 template <class T> T *translated(offramp_op *op, T *pointer, const char *name = nullptr) {
   static_assert(!std::is_function<T>::value, "offramp: device code cannot call through a host function pointer");
-  return static_cast<T *>(offramp_translate(op, pointer, name));
+  return (T *)offramp_translate(op, (offramp_address)pointer, name);
 }
 
 template <class T, int Rank> View<T, Rank> translated(offramp_op *op, View<T, Rank> view, const char *name = nullptr) {
@@ -46,7 +46,7 @@ template <class T, int Rank> View<T, Rank> translated(offramp_op *op, View<T, Ra
 
 // A device copy of `length` elements that lasts as long as the directive's work.
 template <class T> T *copied(offramp_op *op, const char *name, T *first, long long length = 1) {
-  return static_cast<T *>(offramp_scratch(op, name, first, sizeof(T) * (length > 0 ? length : 0)));
+  return (T *)offramp_scratch(op, name, (offramp_address)first, sizeof(T) * (length > 0 ? length : 0));
 }
 
 // Device memory for a variable that the kernels of one directive share.

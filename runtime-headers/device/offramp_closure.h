@@ -18,7 +18,8 @@ template <class T> void translate_in_place(offramp_op *op, T *&pointer) { pointe
 
 template <class T> struct Stored {
   mutable T value;
-  explicit Stored(const T &original) : value(original) {}
+  // nvcc binds no `const T &` to a restrict pointer.
+  template <class Original> explicit Stored(const Original &original) : value(original) {}
 };
 
 template <class T, size_t Length> struct Stored<T[Length]> {

@@ -93,6 +93,10 @@ int main() {
 
     forall_2d(30, 10, [=](int row, int column) { x[row * 10 + column] -= row * 10 + column; });
 
+    double *__restrict__ alone = x;
+    CHECK(sum_of<double>(n, [=](int i) { return alone[i]; }) == n * 7.0);
+    CHECK(sum_of<double>(n, [&](int i) { return alone[i]; }) == n * 7.0);
+
     Field<double> field{y, n, 0.5};
     field.scale();
     CHECK(field.total() == n * 21.0);

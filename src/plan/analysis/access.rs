@@ -118,9 +118,8 @@ impl Collector<'_> {
     /// What an overloaded operator or a conversion does, besides what the built-in one would.
     fn overloads(&mut self, expr: ExprId) {
         let (analysis, program) = (self.analysis, self.analysis.program);
-        let methods = program.type_of(expr).record().map(|record| &program[record].methods[..]).unwrap_or_default();
-        let mut called: Vec<_> =
-            methods.iter().copied().filter(|&method| program[method].kind == FunctionKind::Conversion).collect();
+        let ty = program.type_of(expr);
+        let mut called = if ty.is_unknown() { Vec::new() } else { analysis.conversions(&ty) };
         let operands = match program[expr].kind {
             ExprKind::Binary(_, left, right) => Some(vec![left, right]),
             ExprKind::Unary(_, operand) => Some(vec![operand]),

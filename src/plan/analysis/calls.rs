@@ -235,6 +235,12 @@ impl Analysis<'_> {
         methods.filter(|&method| &*self.program[method].name == name).collect()
     }
 
+    /// The conversion functions that any use of a `ty` may call.
+    pub fn conversions(&self, ty: &Type) -> Vec<FunctionId> {
+        let methods = self.possible_records(ty).into_iter().flat_map(|record| &self.program[record].methods);
+        methods.copied().filter(|&method| self.program[method].kind == FunctionKind::Conversion).collect()
+    }
+
     /// The `begin` and `end` that a range-based loop may call.
     pub fn iteration(&self, container: ExprId) -> Vec<FunctionId> {
         let ty = self.program.type_of(container);

@@ -70,7 +70,9 @@ impl Analysis<'_> {
     }
 
     pub fn mentions(&self, node: impl Into<Node>, symbol: SymbolId) -> bool {
-        self.program.range(node).ids().any(|token| self.program.references[token] == Some(symbol))
+        let (program, range) = (self.program, self.program.range(node));
+        let clauses = program.directives_in(range).flat_map(|index| program.directives[index].words.ids());
+        range.ids().chain(clauses).any(|token| program.references[token] == Some(symbol))
     }
 
     /// The expression that the statement is.

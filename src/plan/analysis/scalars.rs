@@ -3,7 +3,8 @@
 use super::{Analysis, Use};
 use crate::directive::{Association, ClauseKind, Construct};
 use crate::plan::device::{Operand, Operator};
-use crate::syntax::{BinaryOp, ExprKind, Node, StmtId, StmtKind, SymbolId};
+use crate::preprocess::TokenRange;
+use crate::syntax::{BinaryOp, ExprId, ExprKind, Node, StmtId, StmtKind, SymbolId};
 
 /// Follows whether a variable has surely been written, and notes any read that may see an older value.
 struct Flow<'a> {
@@ -33,6 +34,7 @@ impl Flow<'_> {
                         self.branches(program.children(node), &[first.into()], written)
                     }
                     ExprKind::SizeOf(_) => written,
+                    ExprKind::Lambda(_) => self.branches(program.children(node), &[], written),
                     _ => {
                         self.is_exposed |= !written && program.variable(expr) == Some(self.variable);
                         program.children(node).into_iter().fold(written, |written, child| self.node(child, written))
@@ -70,6 +72,11 @@ impl Flow<'_> {
                 written
             }
             StmtKind::Declaration(variables) if variables.contains(&self.variable) => true,
+            &StmtKind::Directive(index, body) => {
+                self.is_exposed |= !written && self.analysis.clauses_read(index, self.variable);
+                let after = body.map_or(written, |body| self.node(body.into(), written));
+                after && (written || !self.analysis.discards_writes(stmt, index, self.variable))
+            }
             _ => program.children(node).into_iter().fold(written, |written, child| self.node(child, written)),
         }
     }
@@ -129,7 +136,11 @@ impl Analysis<'_> {
 
     /// Says so if each trip writes `variable` before it reads it.
     pub fn temporary(&self, body: StmtId, variable: SymbolId) -> Option<Temporary> {
-        let escapes = |access: &super::Access| access.touches(variable) && access.kind == Use::Escape;
+        // A lambda from outside the loop would go on using the original.
+        let escapes = |access: &super::Access| {
+            let is_elsewhere = !self.program[body].range.encloses(self.program[access.expr].range);
+            access.touches(variable) && (access.kind == Use::Escape || is_elsewhere)
+        };
         if self.is_synchronised(body, variable) || self.effects(body).accesses.iter().any(escapes) {
             return None;
         }
@@ -143,7 +154,67 @@ impl Analysis<'_> {
     pub fn is_live_after(&self, scope: StmtId, stmt: StmtId, variable: SymbolId) -> bool {
         let mut flow = Flow { analysis: self, variable, forgets_after: Some(stmt), is_exposed: false };
         flow.node(scope.into(), true);
-        flow.is_exposed || self.effects(scope).accesses.iter().any(|a| a.touches(variable) && a.kind == Use::Escape)
+        let program = self.program;
+        let is_capturing = |expr: ExprId| {
+            matches!(program[expr].kind, ExprKind::Lambda(_))
+                && !program[expr].range.encloses(program[stmt].range)
+                && !program[stmt].range.encloses(program[expr].range)
+                && self.mentions(expr, variable)
+        };
+        flow.is_exposed
+            || self.is_handed_out(stmt, variable)
+            || program.exprs_in(scope).any(is_capturing)
+            || self.effects(scope).accesses.iter().any(|a| a.touches(variable) && a.kind == Use::Escape)
+    }
+
+    /// Whether a construct around `stmt` reads `variable` as it ends.
+    fn is_handed_out(&self, stmt: StmtId, variable: SymbolId) -> bool {
+        use ClauseKind::*;
+        let (program, start) = (self.program, self.program[stmt].range.start);
+        let Some(nearest) = program.directives_in(TokenRange::new(0, start)).last() else { return false };
+        let holds = |index: &usize| {
+            program.sites.get(index).and_then(|site| site.stmt).is_some_and(|body| program[body].range.contains(start))
+        };
+        let around = std::iter::once(nearest).chain(self.enclosing(nearest)).filter(holds);
+        let mut kinds = around.flat_map(|index| program.directives[index].kinds());
+        kinds.any(|kind| {
+            matches!(kind, Lastprivate(_) | Linear { .. } | Reduction { .. } | Copyprivate(_))
+                && self.lists(kind, variable)
+        })
+    }
+
+    fn lists(&self, kind: &ClauseKind, variable: SymbolId) -> bool {
+        kind.items().iter().any(|item| self.program.references[item.root.start] == Some(variable))
+    }
+
+    /// Whether a directive's clauses need the value of `variable`.
+    fn clauses_read(&self, index: usize, variable: SymbolId) -> bool {
+        use ClauseKind::*;
+        self.program.directives[index].clauses.iter().any(|clause| {
+            !matches!(clause.kind, Private(_) | Lastprivate(_) | Shared(_) | Copyprivate(_))
+                && clause.range.ids().any(|token| self.program.references[token] == Some(variable))
+        })
+    }
+
+    /// Whether what the construct `stmt` writes to `variable` may be gone when it ends.
+    fn discards_writes(&self, stmt: StmtId, index: usize, variable: SymbolId) -> bool {
+        let directive = &self.program.directives[index];
+        let has = |is: fn(&ClauseKind) -> bool| directive.kinds().any(|kind| is(kind) && self.lists(kind, variable));
+        let keeps_counter =
+            [Construct::Simd, Construct::Loop, Construct::AccLoop].into_iter().any(|kind| directive.has(kind));
+        let is_copy = has(|kind| matches!(kind, ClauseKind::Private(_) | ClauseKind::Firstprivate(_)))
+            || directive.has(Construct::Task)
+            || (self.has_own_copy(stmt, variable) && !keeps_counter);
+        is_copy && !has(|kind| matches!(kind, ClauseKind::Lastprivate(_) | ClauseKind::Copyprivate(_)))
+    }
+
+    /// Whether `stmt` is a construct whose body works on a private copy of `variable`.
+    fn has_own_copy(&self, stmt: StmtId, variable: SymbolId) -> bool {
+        let StmtKind::Directive(index, Some(inner)) = self.program[stmt].kind else { return false };
+        let directive = &self.program.directives[index];
+        let is_counter = directive.association() == Association::Loop
+            && self.canonical_loop(inner).is_ok_and(|found| found.variable == variable);
+        is_counter || directive.kinds().any(|kind| matches!(kind, ClauseKind::Private(_)) && self.lists(kind, variable))
     }
 
     /// Whether an atomic or critical construct in `body` writes `variable`, other than to capture a value in it.
@@ -163,17 +234,7 @@ impl Analysis<'_> {
     /// Whether `body` names `variable` only inside constructs that have their own copy of it.
     pub fn is_private_within(&self, body: StmtId, variable: SymbolId) -> bool {
         let program = self.program;
-        let has_copy = |stmt: StmtId| {
-            let StmtKind::Directive(index, Some(inner)) = program[stmt].kind else { return false };
-            let directive = &program.directives[index];
-            let private = directive.clauses.iter().filter(|clause| matches!(clause.kind, ClauseKind::Private(_)));
-            let is_counter = directive.association() == Association::Loop
-                && self.canonical_loop(inner).is_ok_and(|found| found.variable == variable);
-            is_counter
-                || private
-                    .flat_map(|clause| clause.kind.items())
-                    .any(|item| program.references[item.root.start] == Some(variable))
-        };
+        let has_copy = |stmt| self.has_own_copy(stmt, variable);
         let covers: Vec<_> =
             program.stmts_in(body).filter(|&stmt| has_copy(stmt)).map(|stmt| program[stmt].range).collect();
         let mut uses = program[body].range.ids().filter(|&token| program.references[token] == Some(variable));

@@ -227,7 +227,9 @@ impl Explorer<'_> {
                 }
             };
             if !matches!(program[expr].kind, ExprKind::Literal) {
-                self.check_type(&program.type_of(expr), token, needs);
+                let ty = program.type_of(expr);
+                self.check_type(&ty, token, needs);
+                needs.calls.extend(self.analysis.conversions(&ty).into_iter().map(|function| (function, None)));
             }
             self.note_callee(self.analysis.callee(expr), token, needs);
             self.given_to_template(expr, needs);

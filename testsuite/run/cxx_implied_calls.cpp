@@ -1,5 +1,5 @@
-// Structured bindings and range-based loops call functions that the region never names.
-#include <cstdio>
+// Structured bindings, range-based loops and conversions call functions that the region never names.
+#include "check.h"
 #include <utility>
 
 constexpr int rank[4] = {3, 1, 2, 0};
@@ -36,7 +36,21 @@ struct From {
 constexpr Cursor begin(const From &range) { return {rank[range.first]}; }
 constexpr Cursor end(const From &) { return {4}; }
 
+struct Divisor {
+  int value;
+  operator int() const { return value; }
+};
+struct Derived : Divisor {};
+
+template <class T> int divided(int x, const T &by) {
+#pragma omp target map(x)
+  x /= by;
+  return x;
+}
+
 int main() {
+  CHECK(divided(12, Derived{{4}}) == 3);
+
   int found[3][4];
   scale = 20;
 #pragma omp target teams distribute parallel for map(from: found)
@@ -49,8 +63,7 @@ int main() {
     for (int x : From{i}) found[i][3] += x;
   }
   const int expected[3][4] = {{31, 20, 6, 0}, {12, 60, 5, 3}, {20, 100, 3, 2}};
-  bool is_right = true;
   for (int i = 0; i < 3; i++)
-    for (int j = 0; j < 4; j++) is_right &= found[i][j] == expected[i][j];
-  puts(is_right ? "PASS" : "FAIL");
+    for (int j = 0; j < 4; j++) CHECK(found[i][j] == expected[i][j]);
+  return VERDICT();
 }
