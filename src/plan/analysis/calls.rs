@@ -213,7 +213,7 @@ impl Analysis<'_> {
     }
 
     /// The class of `ty` and its bases, or all that a template parameter may stand for.
-    fn possible_records(&self, ty: &Type) -> Vec<RecordId> {
+    pub(super) fn possible_records(&self, ty: &Type) -> Vec<RecordId> {
         let mut records = match *ty.object().kind {
             TypeKind::Record(record) => vec![record],
             TypeKind::Unknown => return self.template_arguments.clone(),
@@ -228,60 +228,11 @@ impl Analysis<'_> {
         records
     }
 
-    fn methods(&self, ty: &Type, name: &str) -> Vec<FunctionId> {
+    pub(super) fn methods(&self, ty: &Type, name: &str) -> Vec<FunctionId> {
         let has_unknown_base = |record: RecordId| self.program[record].bases.iter().any(Type::is_unknown);
         let ty = if ty.record().is_some_and(has_unknown_base) { &Type::unknown() } else { ty };
         let methods = self.possible_records(ty).into_iter().flat_map(|record| self.program[record].methods.clone());
         methods.filter(|&method| &*self.program[method].name == name).collect()
-    }
-
-    /// The conversion functions that any use of a `ty` may call.
-    pub fn conversions(&self, ty: &Type) -> Vec<FunctionId> {
-        let methods = self.possible_records(ty).into_iter().flat_map(|record| &self.program[record].methods);
-        methods.copied().filter(|&method| self.program[method].kind == FunctionKind::Conversion).collect()
-    }
-
-    /// The `begin` and `end` that a range-based loop may call.
-    pub fn iteration(&self, container: ExprId) -> Vec<FunctionId> {
-        let ty = self.program.type_of(container);
-        ["begin", "end"].into_iter().flat_map(|name| self.protocol(&ty, name)).collect()
-    }
-
-    /// The `get` that a structured binding may call, if `variable` is its first name.
-    pub fn unpacking(&self, variable: &Symbol) -> Vec<FunctionId> {
-        if !variable.ty.deduced || self.program.text(variable.token - 1) != "[" {
-            return Vec::new();
-        }
-        self.protocol(&variable.initializer.map_or_else(Type::unknown, |whole| self.program.type_of(whole)), "get")
-    }
-
-    /// The members and free functions called `name` that take a `ty`.
-    fn protocol(&self, ty: &Type, name: &str) -> Vec<FunctionId> {
-        let records = self.possible_records(ty);
-        let takes_it = |&function: &FunctionId| {
-            let first = self.program[function].parameters.first().and_then(|parameter| parameter.ty.object().record());
-            self.program[function].record.is_none() && first.is_some_and(|record| records.contains(&record))
-        };
-        self.methods(ty, name).into_iter().chain(self.functions_by_name(name).filter(takes_it)).collect()
-    }
-
-    /// A constructor that opens a parallel region is no guess for a type that only the compiler knows.
-    fn is_likely(&self, ty: &Type, method: FunctionId) -> bool {
-        let range = self.program[self.definition(method).unwrap_or(method)].range;
-        // nvcc wants all overriders on the same sides, so a guess must leave a virtual destructor alone.
-        let function = &self.program[method];
-        let may_be_virtual = function.kind == FunctionKind::Destructor
-            && function.record.is_some_and(|record| self.is_polymorphic(record, 0));
-        !ty.innermost().is_unknown() || (self.program.directives_in(range).is_empty() && !may_be_virtual)
-    }
-
-    fn is_polymorphic(&self, record: RecordId, depth: usize) -> bool {
-        // A template may derive from another instance of itself.
-        const DEEPEST: usize = 16;
-        let record = &self.program[record];
-        let mut bases = record.bases.iter().filter_map(Type::record);
-        record.methods.iter().any(|&method| self.program[method].traits.is_virtual)
-            || (depth < DEEPEST && bases.any(|base| self.is_polymorphic(base, depth + 1)))
     }
 
     fn operator(&self, symbol: &str, operands: &[ExprId], token: TokenId) -> Option<Callee> {
@@ -295,46 +246,24 @@ impl Analysis<'_> {
         if operands.iter().all(|&operand| program.type_of(operand).decayed().is_scalar()) {
             return None;
         }
-        let name = format!("operator{symbol}");
+        // C++20 rewrites one comparison as another.
+        let rewritten = match symbol {
+            "!=" => Some("=="),
+            "<" | ">" | "<=" | ">=" => Some("<=>"),
+            _ => None,
+        };
+        let names: Vec<_> = [symbol].into_iter().chain(rewritten).map(|symbol| format!("operator{symbol}")).collect();
         let is_free = |&function: &FunctionId| {
             let function = &program[function];
             let takes_class = function.parameters.iter().any(|parameter| self.may_be_argument(&parameter.ty, operands));
             function.record.is_none() && takes_class
         };
-        let mut functions = self.methods(&left, &name);
-        functions.extend(self.functions_by_name.get(&*name).into_iter().flatten().copied().filter(is_free));
-        (!functions.is_empty()).then_some(Callee::User { functions, sure: false })
-    }
-
-    /// What making, copying, converting or destroying an object of type `ty` may call.
-    pub fn special_members(&self, ty: &Type) -> Option<Callee> {
-        let mut records = self.possible_records(&ty.innermost());
-        let mut next = 0;
-        while let Some(&record) = records.get(next) {
-            for &field in &self.program[record].fields {
-                let inner = self.possible_records(&self.program[field].ty.innermost());
-                records.extend(inner.into_iter().filter(|inner| !records.contains(inner)).collect::<Vec<_>>());
-            }
-            next += 1;
+        let mut functions: Vec<_> = names.iter().flat_map(|name| self.methods(&left, name)).collect();
+        functions.extend(names.iter().flat_map(|name| self.functions_by_name(name)).filter(is_free));
+        if functions.iter().any(|&function| program[function].traits.is_generated) {
+            functions.extend(self.operators_of(&left));
         }
-        let methods = records.into_iter().flat_map(|record| self.program[record].methods.clone());
-        let is_special = |&method: &FunctionId| {
-            self.program[method].kind != FunctionKind::Plain || &*self.program[method].name == "operator="
-        };
-        let functions: Vec<_> = methods.filter(is_special).filter(|&method| self.is_likely(ty, method)).collect();
         (!functions.is_empty()).then_some(Callee::User { functions, sure: false })
-    }
-
-    /// The operators that a library template or a reduction may apply to objects of type `ty`.
-    pub fn operators_of(&self, ty: &Type) -> Vec<FunctionId> {
-        let records = self.possible_records(&ty.innermost());
-        let operators = self.functions_by_name.iter().filter(|(name, _)| name.starts_with("operator"));
-        let applies = |&function: &FunctionId| {
-            let function = &self.program[function];
-            let classes = function.parameters.iter().filter_map(|parameter| parameter.ty.record());
-            classes.chain(function.record).any(|record| records.contains(&record))
-        };
-        operators.flat_map(|(_, functions)| functions.iter().copied()).filter(applies).collect()
     }
 }
 
@@ -349,80 +278,4 @@ fn may_convert(argument: &Type, parameter: &Type) -> bool {
         (TypeKind::Pointer(_), TypeKind::Number(number)) => number.class == NumberClass::Bool,
         _ => true,
     }
-}
-
-pub fn is_generic(program: &Program, function: FunctionId) -> bool {
-    let takes_type = |parameter: &TemplateParameter| parameter.kind != TemplateParameterKind::Value;
-    let is_template =
-        |scope: ScopeId| matches!(&program[scope].kind, ScopeKind::Template(list) if list.iter().any(takes_type));
-    let is_auto = |parameter: &Parameter| parameter.range.ids().any(|token| program.text(token) == "auto");
-    program.scopes_from(program[function].scope).any(is_template) || program[function].parameters.iter().any(is_auto)
-}
-
-/// The type of a function's result, or if that is deduced, the types that its body names.
-fn made_by(program: &Program, function: &Function) -> Vec<Type> {
-    if (function.range.start..function.name_token).all(|token| program.text(token) != "auto") {
-        return vec![function.result.clone()];
-    }
-    program.mentions(function.range).into_iter().map(|(_, symbol)| program[symbol].ty.clone()).collect()
-}
-
-/// The classes that device code mentions, or the callers of the templates among `hosts`, with the classes of their members.
-pub fn template_arguments(program: &Program, hosts: &[FunctionId]) -> Vec<RecordId> {
-    let is_generic = |function| is_generic(program, function);
-    let names_of = |function: FunctionId| {
-        let class = program[function].record.and_then(|record| program[record].tag.clone());
-        class.unwrap_or_else(|| program[function].name.clone())
-    };
-    let mut pending: Vec<_> = hosts.iter().copied().filter(|&host| is_generic(host)).collect();
-    let mut users: BTreeSet<FunctionId> = pending.iter().copied().collect();
-    while let Some(template) = pending.pop() {
-        let names = [names_of(template), program[template].name.clone()];
-        for (index, function) in program.functions.iter().enumerate() {
-            let mentions = || function.range.ids().any(|token| names.contains(&program.unit.tokens[token].text));
-            if !users.contains(&FunctionId(index)) && mentions() {
-                users.insert(FunctionId(index));
-                pending.extend(Some(FunctionId(index)).filter(|&user| is_generic(user)));
-            }
-        }
-    }
-    let is_region = |site: &(&usize, &Site)| crate::plan::region::is_compute(&program.directives[*site.0]);
-    let regions = program.sites.iter().filter(is_region).filter_map(|(_, site)| Some(program[site.stmt?].range));
-    let mut types: Vec<Type> = Vec::new();
-    let mut ranges: Vec<_> = users.into_iter().map(|user| program[user].range).collect();
-    let mut seen = BTreeSet::new();
-    let mut unexplored: Vec<_> = regions.collect();
-    while let Some(range) = unexplored.pop() {
-        ranges.push(range);
-        for (_, symbol) in program.mentions(range).into_iter().filter(|&(_, symbol)| seen.insert(symbol)) {
-            if let SymbolKind::Functions(overloads) = &program[symbol].kind {
-                unexplored.extend(overloads.iter().map(|&function| program[function].range));
-            }
-        }
-    }
-    // A proxy or an expression template is a class that only the operators and functions which make it mention.
-    let is_free_operator = |function: &&Function| function.record.is_none() && function.name.starts_with("operator");
-    let mut makers: Vec<_> = program.functions.iter().filter(is_free_operator).collect();
-    for symbol in ranges.into_iter().flat_map(|range| program.mentions(range)).map(|(_, symbol)| &program[symbol]) {
-        types.push(symbol.ty.clone());
-        if let SymbolKind::Functions(overloads) = &symbol.kind {
-            makers.extend(overloads.iter().map(|&function| &program[function]));
-        }
-    }
-    types.extend(makers.into_iter().flat_map(|maker| made_by(program, maker)));
-    let mut records = BTreeSet::new();
-    while let Some(ty) = types.pop() {
-        types.extend(ty.element());
-        match &*ty.object().kind {
-            TypeKind::Library(_, Some(argument)) => types.push(argument.clone()),
-            &TypeKind::Record(record) if records.insert(record) => {
-                types.extend(program[record].fields.iter().map(|&field| program[field].ty.clone()));
-                types.extend(program[record].bases.iter().cloned());
-                let methods = program[record].methods.iter();
-                types.extend(methods.flat_map(|&method| made_by(program, &program[method])));
-            }
-            _ => {}
-        }
-    }
-    records.into_iter().collect()
 }

@@ -3,7 +3,9 @@
 mod access;
 mod calls;
 mod dependence;
+mod generic;
 mod handed;
+mod implied;
 mod library;
 mod loops;
 mod polynomial;
@@ -82,8 +84,8 @@ impl<'p> Analysis<'p> {
             variants,
             has_overloads: functions_by_name.keys().any(|name| name.starts_with("operator")),
             functions_by_name,
-            template_arguments: calls::template_arguments(program, hosts),
-            has_generic_host: hosts.iter().any(|&host| calls::is_generic(program, host)),
+            template_arguments: generic::template_arguments(program, hosts),
+            has_generic_host: hosts.iter().any(|&host| generic::is_generic(program, host)),
             handed: handed::handed_lambdas(program),
             routines: HashMap::new(),
             summaries: RefCell::default(),

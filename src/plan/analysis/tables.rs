@@ -2,7 +2,7 @@
 
 use super::Analysis;
 use crate::preprocess::TokenId;
-use crate::syntax::{ScopeKind, SymbolId, Type};
+use crate::syntax::{ScopeKind, SymbolId, Type, TypeKind};
 
 /// Compilers limit the steps of a constant expression, and the copy is made in one.
 const MOST_ELEMENTS: i128 = 1024;
@@ -23,6 +23,10 @@ impl Analysis<'_> {
     }
 
     fn elements(&self, ty: &Type) -> Option<i128> {
+        // A `std::array` is copied whole, in one step.
+        if let TypeKind::Library(class, Some(element)) = &*ty.kind {
+            return self.elements(element).filter(|_| &**class == "array").map(|_| 1);
+        }
         if !ty.is_array() {
             return ty.number().map(|_| 1);
         }

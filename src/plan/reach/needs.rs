@@ -240,7 +240,11 @@ impl Explorer<'_> {
                 ExprKind::Call(callee, arguments) => {
                     callees.insert(program.bare(*callee));
                     self.check_variant(*callee, needs);
-                    self.passed_to_library(expr, arguments, needs);
+                    self.passed(expr, arguments, needs);
+                }
+                ExprKind::Literal => {
+                    let operators = self.analysis.literal_operators(program.text(token));
+                    needs.calls.extend(operators.into_iter().map(|operator| (operator, None)));
                 }
                 &ExprKind::Name(name) if !callees.contains(&expr) => self.named(name, needs),
                 _ => {}
@@ -312,12 +316,23 @@ impl Explorer<'_> {
         }
     }
 
-    /// A library template such as `std::max` applies the operators of its arguments.
-    fn passed_to_library(&self, call: ExprId, arguments: &[ExprId], needs: &mut Needs) {
-        if matches!(self.analysis.callee(call), Some(Callee::System(..))) {
-            let classes =
-                arguments.iter().map(|&argument| self.program.type_of(argument)).filter(|ty| ty.record().is_some());
-            needs.calls.extend(classes.flat_map(|ty| self.analysis.operators_of(&ty)).map(|operator| (operator, None)));
+    /// A library template such as `std::max` applies the operators of its arguments, and a reference may need a temporary.
+    fn passed(&self, call: ExprId, arguments: &[ExprId], needs: &mut Needs) {
+        let (program, analysis) = (self.program, self.analysis);
+        match analysis.callee(call) {
+            Some(Callee::System(name, routine)) if routine != Routine::Impure => {
+                let types = arguments.iter().map(|&argument| program.type_of(argument));
+                let is_standard = name > 1 && program.text(name - 2) == "std";
+                let used =
+                    types.filter(|ty| is_standard || !ty.is_unknown()).flat_map(|ty| analysis.used_by_library(&ty));
+                needs.calls.extend(used.map(|function| (function, None)));
+            }
+            Some(Callee::User { functions, .. }) => {
+                for made in functions.into_iter().flat_map(|function| analysis.temporaries(function, arguments)) {
+                    self.note_callee(Some(made), program[call].range.start, needs);
+                }
+            }
+            _ => {}
         }
     }
 

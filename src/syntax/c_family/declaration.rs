@@ -101,7 +101,9 @@ impl Reader<'_> {
             let mut start = reader.at + 1;
             while start < end - 1 {
                 let stop = reader.past_template_part(start, end - 1, ",");
-                reader.template_parameter(TokenRange::new(start, reader.past_template_part(start, stop, "=")));
+                let default = reader.past_template_part(start, stop, "=");
+                reader.template_parameter(TokenRange::new(start, default));
+                reader.resolve_loosely(TokenRange::new(default, stop));
                 start = stop + 1;
             }
             reader.at = end;

@@ -112,6 +112,13 @@ impl Reader<'_> {
         };
         self.at += 1;
         let operand = self.nested(Self::unary)?;
+        // `&Class::field` is a pointer to a member, and uses no object.
+        if let ExprKind::Name(name) = self.program[operand].kind
+            && (self.word(start), self.word(name - 1)) == ("&", "::")
+        {
+            self.program.references[name] =
+                self.program.references[name].filter(|&named| !self.program[named].is_field());
+        }
         Some(self.add_expr(start, ExprKind::Unary(op, operand)))
     }
 

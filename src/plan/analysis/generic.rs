@@ -1,0 +1,120 @@
+//! Which of the user's classes a template's parameter may stand for.
+
+use std::collections::BTreeSet;
+
+use crate::preprocess::TokenRange;
+use crate::syntax::*;
+
+pub fn is_generic(program: &Program, function: FunctionId) -> bool {
+    let takes_type = |parameter: &TemplateParameter| parameter.kind != TemplateParameterKind::Value;
+    let is_template =
+        |scope: ScopeId| matches!(&program[scope].kind, ScopeKind::Template(list) if list.iter().any(takes_type));
+    let is_auto = |parameter: &Parameter| parameter.range.ids().any(|token| program.text(token) == "auto");
+    program.scopes_from(program[function].scope).any(is_template) || program[function].parameters.iter().any(is_auto)
+}
+
+/// The type of a function's result, or if that is deduced, the types that its body names.
+fn made_by(program: &Program, function: &Function) -> Vec<Type> {
+    if (function.range.start..function.name_token).all(|token| program.text(token) != "auto") {
+        return vec![function.result.clone()];
+    }
+    program.mentions(function.range).into_iter().map(|(_, symbol)| program[symbol].ty.clone()).collect()
+}
+
+/// The types among the template arguments that `ty` was written with.
+pub fn arguments_of(program: &Program, ty: &Type) -> Vec<Type> {
+    let first = if let TypeKind::Library(_, first) = &*ty.object().kind { first.clone() } else { None };
+    let written = ty.object().written.into_iter().flat_map(|range| types_in(program, range));
+    first.into_iter().chain(written.filter(|named| named.record().is_some())).collect()
+}
+
+fn types_in<'p>(program: &'p Program, range: TokenRange) -> impl Iterator<Item = Type> + 'p {
+    let symbols = program.mentions(range).into_iter().map(|(_, symbol)| &program[symbol]);
+    symbols.filter(|symbol| symbol.kind == SymbolKind::Type).map(|symbol| symbol.ty.clone())
+}
+
+/// The defaults of a class template's parameters.
+fn defaults_of(program: &Program, record: RecordId) -> Vec<Type> {
+    let parameters = program[program[record].scope].parent.and_then(|scope| match &program[scope].kind {
+        ScopeKind::Template(parameters) => parameters.first(),
+        _ => None,
+    });
+    let head = parameters.map(|first| TokenRange::new(first.head.start, program[record].keyword));
+    head.into_iter().flat_map(|head| types_in(program, head)).collect()
+}
+
+/// The classes that device code mentions, or the callers of the templates among `hosts`, with the classes of their members.
+pub fn template_arguments(program: &Program, hosts: &[FunctionId]) -> Vec<RecordId> {
+    let is_generic = |function| is_generic(program, function);
+    let names_of = |function: FunctionId| {
+        let class = program[function].record.and_then(|record| program[record].tag.clone());
+        class.unwrap_or_else(|| program[function].name.clone())
+    };
+    let mut pending: Vec<_> = hosts.iter().copied().filter(|&host| is_generic(host)).collect();
+    let mut users: BTreeSet<FunctionId> = pending.iter().copied().collect();
+    while let Some(template) = pending.pop() {
+        let names = [names_of(template), program[template].name.clone()];
+        for (index, function) in program.functions.iter().enumerate() {
+            let mentions = || function.range.ids().any(|token| names.contains(&program.unit.tokens[token].text));
+            if !users.contains(&FunctionId(index)) && mentions() {
+                users.insert(FunctionId(index));
+                pending.extend(Some(FunctionId(index)).filter(|&user| is_generic(user)));
+            }
+        }
+    }
+    let is_region = |site: &(&usize, &Site)| crate::plan::region::is_compute(&program.directives[*site.0]);
+    let regions = program.sites.iter().filter(is_region).filter_map(|(_, site)| Some(program[site.stmt?].range));
+    let mut types: Vec<Type> = Vec::new();
+    let mut ranges: Vec<_> = users.into_iter().map(|user| program[user].range).collect();
+    let mut seen = BTreeSet::new();
+    let mut unexplored: Vec<_> = regions.collect();
+    while let Some(range) = unexplored.pop() {
+        ranges.push(range);
+        for (_, symbol) in program.mentions(range).into_iter().filter(|&(_, symbol)| seen.insert(symbol)) {
+            if let SymbolKind::Functions(overloads) = &program[symbol].kind {
+                unexplored.extend(overloads.iter().map(|&function| program[function].range));
+            }
+        }
+    }
+    // A proxy or an expression template is a class that only the operators and functions which make it mention.
+    let is_free_operator = |function: &&Function| function.record.is_none() && function.name.starts_with("operator");
+    let mut makers: Vec<_> = program.functions.iter().filter(is_free_operator).collect();
+    for symbol in ranges.into_iter().flat_map(|range| program.mentions(range)).map(|(_, symbol)| &program[symbol]) {
+        types.push(symbol.ty.clone());
+        if let SymbolKind::Functions(overloads) = &symbol.kind {
+            makers.extend(overloads.iter().map(|&function| &program[function]));
+        }
+    }
+    types.extend(makers.into_iter().flat_map(|maker| made_by(program, maker)));
+    let mut records = BTreeSet::new();
+    let mut spellings = BTreeSet::new();
+    while let Some(ty) = types.pop() {
+        types.extend(ty.element());
+        if ty.object().written.is_none_or(|range| spellings.insert((range.start, range.end))) {
+            types.extend(arguments_of(program, &ty));
+        }
+        match &*ty.object().kind {
+            &TypeKind::Record(record) if records.insert(record) => {
+                types.extend(program[record].fields.iter().map(|&field| program[field].ty.clone()));
+                types.extend(program[record].bases.iter().cloned().chain(defaults_of(program, record)));
+                let methods = program[record].methods.iter();
+                types.extend(methods.flat_map(|&method| made_by(program, &program[method])));
+            }
+            _ => {}
+        }
+    }
+    // A specialisation of a library's template, such as `std::less<Key>`, goes with the class that it is for.
+    let is_for_them = |record: &RecordId| {
+        let tokens = program[*record].definition.into_iter().flat_map(TokenRange::ids);
+        let arguments = tokens.skip_while(|&token| !matches!(program.text(token), "<" | "{" | ":"));
+        let mut named = arguments.take_while(|&token| !matches!(program.text(token), "{" | ":"));
+        named.any(|token| {
+            program.references[token]
+                .and_then(|symbol| program[symbol].ty.record())
+                .is_some_and(|own| records.contains(&own))
+        })
+    };
+    let specialisations: Vec<_> = (0..program.records.len()).map(RecordId).filter(is_for_them).collect();
+    records.extend(specialisations);
+    records.into_iter().collect()
+}
