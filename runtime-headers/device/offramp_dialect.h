@@ -41,7 +41,8 @@
 
 // One expression for the device and one for the host.
 #ifdef OFFRAMP_SIM
-#define OFFRAMP_EITHER(device, host) (!__builtin_is_constant_evaluated() && offramp_sim::in_kernel() ? (device) : (host))
+#define OFFRAMP_EITHER(device, host)                                                                                   \
+  (!__builtin_is_constant_evaluated() && offramp_sim::in_kernel() ? (device) : (host))
 #elif OFFRAMP_DEVICE_PASS
 #define OFFRAMP_EITHER(device, host) (device)
 #else
