@@ -167,6 +167,12 @@ impl Analysis<'_> {
             || self.effects(scope).accesses.iter().any(|a| a.touches(variable) && a.kind == Use::Escape)
     }
 
+    /// Whether `variable` may still hold, when `body` ends, the value that the loop `stmt` in it leaves.
+    pub fn lasts_to_end(&self, body: StmtId, stmt: StmtId, variable: SymbolId) -> bool {
+        let mut flow = Flow { analysis: self, variable, forgets_after: Some(stmt), is_exposed: false };
+        !flow.node(body.into(), true) || flow.has_jump(body)
+    }
+
     /// Whether a construct around `stmt` reads `variable` as it ends.
     fn is_handed_out(&self, stmt: StmtId, variable: SymbolId) -> bool {
         use ClauseKind::*;

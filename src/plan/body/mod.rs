@@ -74,6 +74,8 @@ enum Holder {
 struct Binding {
     key: Key,
     holder: Holder,
+    /// The body at whose end this copy is handed back to its original.
+    read_after: Option<StmtId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -259,7 +261,7 @@ impl Walker<'_> {
     }
 
     fn bind(&mut self, key: Key, holder: Holder) {
-        self.bindings.push(Binding { key, holder });
+        self.bindings.push(Binding { key, holder, read_after: None });
     }
 
     fn is_bound(&self, symbol: SymbolId) -> bool {
@@ -281,7 +283,7 @@ impl Walker<'_> {
                 }
                 _ => Holder::Memory,
             };
-            Binding { key: (symbol, self.setting.range.start), holder }
+            Binding { key: (symbol, self.setting.range.start), holder, read_after: None }
         })
     }
 

@@ -176,17 +176,14 @@ impl Walker<'_> {
     /// Whether anything may read what the loop `stmt` leaves in `symbol`.
     pub(super) fn is_live(&self, symbol: SymbolId, stmt: StmtId) -> bool {
         let (analysis, scope) = (self.analysis, self.setting.claims.scope);
-        match (self.binding(symbol).holder, self.setting.rules) {
+        let binding = self.binding(symbol);
+        match (binding.holder, self.setting.rules) {
             (Holder::Memory, _) | (_, None) => {
                 analysis.outlives(symbol, scope) || analysis.is_live_after(scope, stmt, symbol)
             }
             (_, Some(rules)) => {
-                let is_handed_back = |variable: &Variable| {
-                    variable.path.symbol == Some(symbol)
-                        && variable.reach != Reach::Global
-                        && variable.operator.is_some()
-                };
-                analysis.is_live_after(rules.body, stmt, symbol) || self.out.body.variables.iter().any(is_handed_back)
+                analysis.is_live_after(rules.body, stmt, symbol)
+                    || binding.read_after.is_some_and(|body| analysis.lasts_to_end(body, stmt, symbol))
             }
         }
     }
@@ -238,6 +235,9 @@ impl Walker<'_> {
                 self.move_to_memory(outer);
             }
             frame.is_set_up_together |= wishes.first && scene.group.is_some();
+            if let Some(copy) = self.bindings.last_mut().filter(|copy| copy.key == (symbol, scene.token)) {
+                copy.read_after = Some(scene.assignment.as_ref().map_or(scene.body, |assignment| assignment.body()));
+            }
             self.copy_out(scene, id, frame);
         }
     }

@@ -195,7 +195,11 @@ impl Walker<'_> {
             && !self.is_serial()
             && !matches!(operator, Operator::Declared(_));
         let among = if scene.spans_teams { "in each team, then across the teams" } else { "within a team" };
-        self.remark(scene.token, format!("`{}` is reduced {among}", self.program.unit.spell(path.range)));
+        let name = match path.symbol.filter(|_| path.steps.is_empty()) {
+            Some(symbol) => self.program[symbol].name.to_string(),
+            None => self.program.unit.spell(path.range),
+        };
+        self.remark(scene.token, format!("`{name}` is reduced {among}"));
         let id = self.reduction_variable(path, operator, scene.inner, frame);
         self.out.body.variables[id.0].is_total = is_total;
         if !is_total {
