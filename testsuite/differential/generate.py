@@ -309,15 +309,48 @@ class Generator:
             loop.body.append(Branch(Operation("<", value(), 500), [step], []) if is_guarded else step)
         return loop
 
+    def scalar_loops(self, arrays: list[Variable], scalars: list[Variable], cell: Expression, depth: int) -> Loop:
+        """Loops that promise nothing, whose trips keep to their own elements, so that only scalars can tie them."""
+        loop = self.counted_loop(self.random.choice([0, 1, 3, 3, 7, 7, 7]), None, plain=True)
+        # Rows are known to be apart only if their length is.
+        loop.bound_base = None if depth else loop.bound_base
+        loop.directive = Directive(self.random.choice(["loop", "loop auto", "loop seq"])) if self.chance(0.25) else None
+        cell = Operation("+", Operation("*", cell, 8), loop.counter) if depth else loop.counter
+        output, source = Element(arrays[depth], cell), Operation("*", cell, self.random.randrange(1, 9))
+        local = [self.fresh("v")] if depth < 2 and self.chance(0.3) else []
+        scalars = [*local, *scalars][:2]
+        steps: list[Statement] = [Assign(variable, source) for variable in local]
+        for _ in range(self.random.randint(1, 4)):
+            scalar, kind = self.random.choice(scalars), self.random.random()
+            test = Operation("<", Operation("%", source, 5), self.random.randrange(1, 5))
+            write = Assign(scalar, Operation("+", source, self.random.randrange(20)))
+            read = Assign(output, Operation("%", Operation("+", output, scalar), MODULUS))
+            some: list[Statement]
+            if kind < 0.45 - 0.2 * depth and depth < 2:
+                inner = self.scalar_loops(arrays, scalars, cell, depth + 1)
+                some = [write, inner] if self.chance(0.4) else [inner]
+                keeps_counter = not (inner.declares_counter or inner.directive)
+                some += [Assign(scalar, inner.counter)] if keeps_counter and self.chance(0.2) else []
+            elif kind > 0.96:
+                some = [Leave(test, whole_loop=False)]
+            else:
+                update = Update(scalar, self.random.choice(REDUCTIONS), source)
+                choices: list[list[Statement]] = [[write, read], [write], [read], [update]]
+                [some] = self.random.choices(choices, [5, 3, 1, 2])
+            steps += [Branch(test, some, [])] if self.chance(0.25) else some
+        loop.body = [Block(local, steps)] if local else steps
+        return loop
+
     def region(self, results: list[Variable]) -> tuple[Statement, Directive]:
         """A compute construct, and the directive that takes its data clauses."""
         rights = Rights("team" if self.model == "omp" else "none", [SIZE], list(results), privates=[])
         kind = self.random.random()
-        if kind < 0.25 and self.model == "acc":
+        if kind < 0.4 and self.model == "acc":
             arrays, scalars = [v for v in results if v.length == CELLS], [v for v in results if not v.length]
             directive = Directive("kernels")
             loops: list[Statement] = [
-                self.dependent_loops(arrays, scalars, []) for _ in range(self.random.randint(1, 3))
+                self.dependent_loops(arrays, scalars, []) if kind < 0.2 else self.scalar_loops(arrays, scalars, 0, 0)
+                for _ in range(self.random.randint(1, 3))
             ]
             return Construct(directive, loops), directive
         if kind < 0.25:
