@@ -104,18 +104,18 @@ fn choose_target(command: &Command, options: &Options, arguments: &Arguments) ->
     let (mut backend, archs, mut hints) = (options.backend()?, options.archs()?, arguments.foreign.chips.clone());
     if let Some(earlier) = (backend.is_none() || archs.is_empty()).then(|| driver::earlier_target(arguments)).flatten()
     {
-        backend = backend.or(Some(earlier.backend()));
+        backend = backend.or(Some(earlier.backend));
         hints = earlier.archs.iter().map(ToString::to_string).collect();
     }
     let (purpose, missing) = match command {
         Command::Run(_) => (Purpose::Run, "GPU with its toolkit"),
-        Command::Translate(_) if matches!(backend, None | Some(Backend::Sim)) => {
+        Command::Translate(_) if backend.is_none_or(Backend::is_simulated) => {
             return Err(Error::Usage("`translate` needs `--backend cuda` or `--backend hip`".into()));
         }
         _ => (Purpose::Compile, "GPU toolkit"),
     };
     let target = Target::choose(Wish { backend, archs, hints }, purpose)?;
-    if backend.is_none() && target.simulated {
+    if backend.is_none() && target.backend == Backend::Sim {
         report::line(format_args!("found no {missing}, so using the simulator (--backend=sim)"));
     }
     Ok(target)

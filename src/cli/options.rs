@@ -143,7 +143,7 @@ fn variable(name: &str) -> Option<String> {
 impl Options {
     pub fn backend(&self) -> Result<Option<Backend>> {
         let (None, Some(name)) = (self.backend, variable("OFFRAMP_BACKEND")) else { return Ok(self.backend) };
-        let unknown = |_| Error::Usage(format!("OFFRAMP_BACKEND is `{name}`; expected cuda, hip or sim"));
+        let unknown = |_| Error::Usage(format!("OFFRAMP_BACKEND is `{name}`; expected cuda, hip, sim or cuda-sim"));
         Backend::from_str(&name, false).map(Some).map_err(unknown)
     }
 

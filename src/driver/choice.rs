@@ -23,22 +23,14 @@ pub struct Wish {
     pub hints: Vec<String>,
 }
 
-impl Backend {
-    fn vendor(self) -> Option<Vendor> {
-        match self {
-            Backend::Cuda => Some(Vendor::Cuda),
-            Backend::Hip => Some(Vendor::Hip),
-            Backend::Sim => None,
-        }
-    }
-}
-
 impl Target {
     pub fn choose(Wish { backend, mut archs, hints }: Wish, purpose: Purpose) -> Result<Self> {
         let mut hints: Vec<Arch> = hints.iter().filter_map(|name| name.parse().ok()).collect();
         let named = archs.first().map(|arch| arch.vendor);
         let hinted = hints.first().map(|arch| arch.vendor);
-        let real = backend.map_or_else(|| usable_vendor(named, hinted, purpose), Backend::vendor);
+        let usable = || usable_vendor(named, hinted, purpose).map_or(Backend::Sim, Vendor::backend);
+        let backend = backend.unwrap_or_else(usable);
+        let real = backend.toolkit();
         let vendor = real.or(named).or(hinted).unwrap_or(Vendor::Cuda);
         if let Some(stranger) = archs.iter().find(|arch| arch.vendor != vendor) {
             let (theirs, ours) = (stranger.vendor.name(), vendor.name());
@@ -46,8 +38,8 @@ impl Target {
         }
         if archs.is_empty() {
             hints.retain(|arch| arch.vendor == vendor && (real.is_none() || is_known_to_toolkit(arch)));
-            hints.truncate(if real.is_some() { usize::MAX } else { 1 });
             archs = if hints.is_empty() { default_archs(real) } else { hints };
+            archs.truncate(if backend.is_simulated() { 1 } else { usize::MAX });
         }
         let mut distinct = Vec::new();
         for arch in archs {
@@ -55,10 +47,10 @@ impl Target {
                 distinct.push(arch);
             }
         }
-        if real.is_none() && distinct.len() > 1 {
+        if backend.is_simulated() && distinct.len() > 1 {
             return Err(Error::Usage("the simulator imitates one chip at a time, but --arch names several".into()));
         }
-        Ok(Self { vendor, simulated: real.is_none(), archs: distinct })
+        Ok(Self { backend, vendor, archs: distinct })
     }
 }
 

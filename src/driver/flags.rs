@@ -7,7 +7,7 @@ use super::error::{Error, Result};
 use super::hidden::Hidden;
 use super::process::shell_word;
 use super::runtime;
-use super::target::{Arch, Target, Vendor};
+use super::target::{Arch, Backend, Target, Vendor};
 use crate::source::Language;
 
 /// OpenMP 5.0 and OpenACC 2.7, whichever compiler comes next, so that all of them take the translator's branches.
@@ -96,6 +96,8 @@ const OTHER_CHAR: [&str; 2] = if std::ffi::c_char::MIN == 0 {
 } else {
     ["-funsigned-char", "-fno-signed-char"]
 };
+/// What the simulator needs to read the PTX in an object and to name its lines. Neither changes an instruction.
+const READABLE_PTX: [&str; 2] = ["--no-compress", "-lineinfo"];
 
 /// What a device file was made from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -176,7 +178,7 @@ pub fn device(arguments: &Arguments, target: &Target, file: DeviceFile, hidden: 
     let is_kept = |flag: &&String| {
         // The user's warnings were chosen for their own code, and their errors for their own compiler.
         let is_warning = flag.starts_with("-W") && !flag.starts_with("-Wa,");
-        let is_foreign = (is_warning && !is_whole) || (flag.starts_with("-Werror") && !target.simulated);
+        let is_foreign = (is_warning && !is_whole) || (flag.starts_with("-Werror") && target.uses_toolkit());
         let is_foreign = is_foreign || (file == DeviceFile::Fortran && !is_any(flag, FROM_FORTRAN));
         !is_foreign && !is_any(flag, NOT_FOR_DEVICE) && !is_any(flag, C_ONLY)
     };
@@ -189,10 +191,11 @@ pub fn device(arguments: &Arguments, target: &Target, file: DeviceFile, hidden: 
     device.macros.push(target.vendor.define().into());
     device.macros.extend(hidden.macros());
     device.flags.extend(hidden.header_flags());
-    match target.vendor {
-        _ if target.simulated => Ok(for_simulator(device)),
-        Vendor::Cuda => for_nvcc(device),
-        Vendor::Hip => Ok(for_hipcc(device)),
+    match target.backend {
+        Backend::Sim => Ok(for_simulator(device)),
+        Backend::Cuda => for_nvcc(device),
+        Backend::CudaSim => Ok([for_nvcc(device)?, words(READABLE_PTX).into()].concat()),
+        Backend::Hip => Ok(for_hipcc(device)),
     }
 }
 
@@ -305,7 +308,7 @@ pub fn device_link(vendor: Vendor) -> &'static [&'static str] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::driver::{Backend, Purpose, Wish};
+    use crate::driver::{Purpose, Wish};
 
     fn device_flags(line: &str, backend: Backend, file: DeviceFile) -> Result<Vec<String>> {
         let hidden = Hidden { names: &["int2".into()], header: None };

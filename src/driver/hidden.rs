@@ -32,7 +32,7 @@ fn renamed(name: &str) -> String {
 
 /// The further header that nvcc needs.
 pub fn header(output: &Output, target: &Target) -> Option<OutputFile> {
-    let is_needed = target.vendor == Vendor::Cuda && !target.simulated && !output.hidden_names.is_empty();
+    let is_needed = target.backend.toolkit() == Some(Vendor::Cuda) && !output.hidden_names.is_empty();
     let device = output.files.iter().find(|file| is_needed && file.role == Role::Device)?;
     let each = |line: fn(&String) -> String| output.hidden_names.iter().map(line).collect::<String>();
     let text = format!(

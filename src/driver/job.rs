@@ -239,11 +239,11 @@ impl<'a> Job<'a> {
             let part = folder.join(format!("{}.o", objects.len()));
             process::run(command.arg("-c").arg(path_of(file)).arg("-o").arg(&part))?;
             objects.push(part);
-            let is_for_nvcc = file.role == Role::Device && target.vendor == Vendor::Cuda && !target.simulated;
+            let is_for_nvcc = file.role == Role::Device && target.backend.toolkit() == Some(Vendor::Cuda);
             if is_for_nvcc && self.source.kind == Kind::Directives(Language::Cxx) {
                 self.session.judge(sources, dropped::find(&path_of(file), &target.archs, sources))?;
             }
-            if file.role == Role::Device && arguments.wants_remarks && !target.simulated {
+            if file.role == Role::Device && arguments.wants_remarks && target.uses_toolkit() {
                 for arch in &target.archs {
                     let mut command =
                         self.device_command(output, device_file(language), &folder, std::slice::from_ref(arch))?;
@@ -271,9 +271,9 @@ impl<'a> Job<'a> {
 
     fn device_command(&self, output: &Output, file: DeviceFile, folder: &Path, archs: &[Arch]) -> Result<Command> {
         let Session { arguments, target, runtime, .. } = self.session;
-        let includes = runtime.device_include_flags(target.simulated);
+        let includes = runtime.device_include_flags(!target.uses_toolkit());
         let device_flags = flags::device(arguments, target, file, &Hidden::of(output, target, folder))?;
-        if target.simulated {
+        if !target.uses_toolkit() {
             let mut command = Command::new(process::host_compiler(Language::Cxx));
             command.args(includes).args(device_flags).args(["-x", "c++"]);
             return Ok(command);

@@ -70,7 +70,7 @@ fn libraries(session: &Session, linked: &Linked) -> Result<Vec<String>> {
     let may_load_kernels = linked.calls("dlopen") && linked.calls("offramp_") && !is_static;
     let is_library = arguments.has_link_flag("-shared");
     let is_shared = is_library || may_load_kernels || arguments.shares_runtime || linked.needs_shared_runtime();
-    let (archives, vendor, openmp) = if target.simulated {
+    let (archives, vendor, openmp) = if target.backend.is_simulated() {
         (runtime.on_simulator(cache, target)?.into(), runtime::listed_flags("sim/link.flags"), vec!["-lgomp".into()])
     } else {
         let toolkit = Toolkit::find(target.vendor)?;
@@ -97,7 +97,7 @@ fn libraries(session: &Session, linked: &Linked) -> Result<Vec<String>> {
 }
 
 fn link_device_code(target: &Target, linked: &Linked, scratch: &Path) -> Result<Option<PathBuf>> {
-    let objects = if target.simulated { Vec::new() } else { linked.extract_relocatable(scratch)? };
+    let objects = if target.uses_toolkit() { linked.extract_relocatable(scratch)? } else { Vec::new() };
     if objects.is_empty() {
         return Ok(None);
     }

@@ -85,7 +85,7 @@ impl Linked {
     /// Code for another backend would fail to link, or worse, link and find the wrong wave size.
     pub fn check_target(&self, target: &Target) -> Result<()> {
         let mut built = self.0.iter().flat_map(|member| member.targets.iter().map(move |own| (&member.path, own)));
-        match built.find(|(_, own)| (own.vendor, own.simulated) != (target.vendor, target.simulated)) {
+        match built.find(|(_, own)| (own.backend, own.vendor) != (target.backend, target.vendor)) {
             Some((path, own)) => Err(Error::Failed(format!(
                 "`{}` was built for {own}, but this link is for {target}; build both for one backend",
                 path.display()

@@ -90,28 +90,36 @@ impl Runtime {
 
     /// The host runtime, on a vendor's library.
     pub fn on_toolkit(&self, cache: &Cache, vendor: Vendor, toolkit: &Toolkit) -> Result<PathBuf> {
-        self.archive(cache, "host", vendor, &toolkit.include_flags()?, toolkit.stamp())
+        self.archive(cache, &["host"], vendor, &toolkit.include_flags()?, toolkit.stamp())
     }
 
     /// The host runtime, then the simulator that it rests on.
     pub fn on_simulator(&self, cache: &Cache, target: &Target) -> Result<[PathBuf; 2]> {
-        let mut flags = vec!["-DOFFRAMP_SIM".into(), self.simulator_include_flag()];
-        let host = self.archive(cache, "host", target.vendor, &flags, None)?;
+        let (mut flags, stamp, kernels) = if let Some(vendor) = target.backend.toolkit() {
+            // nvcc's objects expect the layouts of CUDA's own headers, so those hide the simulator's stand-ins.
+            let toolkit = Toolkit::find(vendor)?;
+            let own = vec!["-DOFFRAMP_CUDA_SIM".into(), format!("-idirafter{}/sim/include", self.root)];
+            ([toolkit.include_flags()?, own].concat(), toolkit.stamp(), "sim/ptx")
+        } else {
+            (vec!["-DOFFRAMP_SIM".into(), self.simulator_include_flag()], None, "sim/native")
+        };
+        let host = self.archive(cache, &["host"], target.vendor, &flags, stamp.clone())?;
         flags.extend(target.archs.iter().map(|arch| format!("-DOFFRAMP_SIM_ARCH=\"{arch}\"")));
-        Ok([host, self.archive(cache, "sim", target.vendor, &flags, None)?])
+        Ok([host, self.archive(cache, &["sim", kernels], target.vendor, &flags, stamp)?])
     }
 
     fn archive(
         &self,
         cache: &Cache,
-        part: &str,
+        folders: &[&str],
         vendor: Vendor,
         flags: &[String],
         stamp: Option<String>,
     ) -> Result<PathBuf> {
         const NAME: &str = "library.a";
+        let part = folders[0];
         let compile = |source: &str, folder: &Path| {
-            let object = folder.join(files::plain_stem(Path::new(source))).with_extension("o");
+            let object = folder.join(source.replace('/', "-")).with_extension("o");
             let mut command = Command::new("g++");
             command.args(BUILD_FLAGS).args(vendor_flags(vendor)).args(flags).args(self.include_flags());
             process::run(command.arg("-c").arg(Path::new(&self.root).join(source)).arg("-o").arg(&object))?;
@@ -119,7 +127,10 @@ impl Runtime {
         };
         let fill = |folder: &Path| {
             (self.progress)(format_args!("building the {part} library for {}, this once", vendor.name()));
-            let objects = in_parallel(&sources(part).collect::<Vec<_>>(), |source| compile(source, folder))?;
+            let objects =
+                in_parallel(&folders.iter().flat_map(|folder| sources(folder)).collect::<Vec<_>>(), |source| {
+                    compile(source, folder)
+                })?;
             process::run(Command::new("ar").arg("rcs").arg(folder.join(NAME)).args(&objects))?;
             objects.iter().try_for_each(|object| std::fs::remove_file(object).cannot("remove", object))
         };
@@ -136,8 +147,8 @@ impl Runtime {
 
 /// The runtime's `archives` as one shared library, on the libraries `below`.
 pub fn shared(target: &Target, archives: &[PathBuf], below: &[String]) -> Result<PathBuf> {
-    let simulated = if target.simulated { "sim-" } else { "" };
-    let name = format!("{SHARED_PREFIX}{simulated}{}-{}.so", target.vendor.name(), env!("CARGO_PKG_VERSION"));
+    let imitated = if target.uses_toolkit() { String::new() } else { format!("-{}", target.vendor.name()) };
+    let name = format!("{SHARED_PREFIX}{}{imitated}-{}.so", target.backend.name(), env!("CARGO_PKG_VERSION"));
     let fill = |folder: &Path| {
         let mut command = Command::new("g++");
         // With versioned symbols, callers get these `omp_` and `acc_` routines even if libgomp was loaded first.

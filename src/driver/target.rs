@@ -17,15 +17,47 @@ pub enum Backend {
     Hip,
     /// The CPU simulator, which imitates the chip that --arch names
     Sim,
+    /// The simulator, executing the PTX that nvcc compiles for `cuda`
+    CudaSim,
+}
+
+impl Backend {
+    pub fn name(self) -> &'static str {
+        match self {
+            Backend::Cuda => "cuda",
+            Backend::Hip => "hip",
+            Backend::Sim => "sim",
+            Backend::CudaSim => "cuda-sim",
+        }
+    }
+
+    /// Whose compiler builds the device code. `None` where g++ does.
+    pub fn toolkit(self) -> Option<Vendor> {
+        match self {
+            Backend::Cuda | Backend::CudaSim => Some(Vendor::Cuda),
+            Backend::Hip => Some(Vendor::Hip),
+            Backend::Sim => None,
+        }
+    }
+
+    /// Whether the simulator stands in for the vendor's runtime library.
+    pub fn is_simulated(self) -> bool {
+        matches!(self, Backend::Sim | Backend::CudaSim)
+    }
 }
 
 impl Vendor {
     pub const ALL: [Vendor; 2] = [Vendor::Cuda, Vendor::Hip];
 
     pub fn name(self) -> &'static str {
+        self.backend().name()
+    }
+
+    /// The backend that builds for this vendor's GPUs.
+    pub fn backend(self) -> Backend {
         match self {
-            Vendor::Cuda => "cuda",
-            Vendor::Hip => "hip",
+            Vendor::Cuda => Backend::Cuda,
+            Vendor::Hip => Backend::Hip,
         }
     }
 
@@ -101,9 +133,9 @@ impl fmt::Display for Arch {
 
 #[derive(Clone, Debug)]
 pub struct Target {
+    pub backend: Backend,
     pub vendor: Vendor,
-    pub simulated: bool,
-    /// At least one, and exactly one if `simulated`.
+    /// At least one, and exactly one if the backend is simulated.
     pub archs: Vec<Arch>,
 }
 
@@ -111,7 +143,7 @@ pub struct Target {
 impl fmt::Display for Target {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let archs: Vec<String> = self.archs.iter().map(Arch::to_string).collect();
-        write!(formatter, "{} {}", if self.simulated { "sim" } else { self.vendor.name() }, archs.join(","))
+        write!(formatter, "{} {}", self.backend.name(), archs.join(","))
     }
 }
 
@@ -120,15 +152,12 @@ impl Target {
     pub fn parse(text: &str) -> Option<Self> {
         let (backend, archs) = text.split_once(' ')?;
         let archs: Vec<Arch> = archs.split(',').map(|name| name.parse().ok()).collect::<Option<_>>()?;
-        Some(Self { vendor: archs.first()?.vendor, simulated: backend == "sim", archs })
+        Some(Self { backend: clap::ValueEnum::from_str(backend, false).ok()?, vendor: archs.first()?.vendor, archs })
     }
 
-    pub fn backend(&self) -> Backend {
-        match self.vendor {
-            _ if self.simulated => Backend::Sim,
-            Vendor::Cuda => Backend::Cuda,
-            Vendor::Hip => Backend::Hip,
-        }
+    /// Whether nvcc or hipcc builds the device code.
+    pub fn uses_toolkit(&self) -> bool {
+        self.backend.toolkit().is_some()
     }
 }
 
