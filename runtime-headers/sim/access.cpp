@@ -13,9 +13,14 @@ constexpr uintptr_t near = 1 << 20;
 // Read and written with the compiler's atomic built-ins.
 bool reaches_host_memory;
 
+// The host's compiler leaves a kernel's literals and tables in the program's image. PTX has its own.
+bool is_kernels_table(uintptr_t address, size_t bytes = 1) {
+  return !executes_ptx && read_only_range(address).holds(address, bytes);
+}
+
 bool is_reachable_host_memory(uintptr_t address) {
   return __atomic_load_n(&reaches_host_memory, __ATOMIC_RELAXED) && !arena.contains(address) && address >= near &&
-         address - (poison_bits - near) >= 2 * near && !is_fibre_stack(address) && !read_only_range(address).end;
+         address - (poison_bits - near) >= 2 * near && !is_fibre_stack(address) && !is_kernels_table(address);
 }
 
 const char *verb(Access access) {
@@ -26,7 +31,7 @@ Text describe_outside_arena(uintptr_t address) {
   if (address < near) return text("through a null pointer");
   if (address - (poison_bits - near) < 2 * near) return text("through a pointer that was never set");
   if (is_fibre_stack(address)) return text("in the private memory of another thread");
-  if (read_only_range(address).end) return text("in read-only memory");
+  if (is_kernels_table(address)) return text("in read-only memory");
   return text("in host memory (%#zx), which is not mapped to the device", size_t{address});
 }
 
@@ -48,7 +53,7 @@ bool is_index_variable(uintptr_t address, size_t bytes) {
 
 bool is_constant(uintptr_t address, size_t bytes) {
   return grid.launch.argument_bytes.holds(address, bytes) || is_index_variable(address, bytes) ||
-         read_only_range(address).holds(address, bytes);
+         is_kernels_table(address, bytes);
 }
 
 // Returns whether races are looked for there.
@@ -68,6 +73,11 @@ bool is_word_around_object(uintptr_t address, size_t bytes) {
 }
 
 } // namespace
+
+bool reach_host_memory() {
+  __atomic_store_n(&reaches_host_memory, settings().unified, __ATOMIC_RELAXED);
+  return settings().unified;
+}
 
 void check_host_access(uintptr_t address, size_t bytes, Access access, Caller caller) {
   if (mode.simulator || !arena.contains(address)) return;
@@ -133,11 +143,6 @@ void __tsan_vptr_update(void **address, void *) { check_access(address, sizeof *
 
 int offramp_sim_has_allocated(const void *address) {
   return offramp_sim::arena.contains(offramp_sim::address_of(address));
-}
-
-int offramp_sim_reach_host_memory() {
-  __atomic_store_n(&offramp_sim::reaches_host_memory, offramp_sim::settings().unified, __ATOMIC_RELAXED);
-  return offramp_sim::settings().unified;
 }
 
 // Every instrumented file calls this. The simulator sets itself up on first use instead.

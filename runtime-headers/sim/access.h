@@ -8,6 +8,10 @@ namespace offramp_sim {
 
 enum class Access { Read, Write, Update };
 
+// Kernels may not touch host memory until the program asks whether they can, so that one which maps its data is
+// checked.
+bool reach_host_memory();
+
 // Both stop the program unless the access is allowed.
 void check_host_access(uintptr_t address, size_t bytes, Access access, Caller caller);
 void check_kernel_access(uintptr_t address, size_t bytes, size_t align, Access access, Caller caller);

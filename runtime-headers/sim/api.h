@@ -37,11 +37,14 @@ template <class Body> cudaError_t query_call(Body body) {
   return api_call(body);
 }
 
+// Null unless the stream is open.
+Stream *stream_of(cudaStream_t handle);
+
 // The same for one that takes a stream.
 template <class Body> cudaError_t stream_call(cudaStream_t handle, Body body) {
   return api_call([&] {
-    if (handle && !is_open(handle)) return cudaErrorInvalidResourceHandle;
-    return body(handle ? *handle : default_stream(host_thread.device));
+    Stream *stream = stream_of(handle);
+    return stream ? body(*stream) : cudaErrorInvalidResourceHandle;
   });
 }
 

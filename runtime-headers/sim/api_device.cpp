@@ -1,4 +1,5 @@
 // The runtime API: errors, devices and their properties.
+#include "access.h"
 #include "api.h"
 
 #include <stdio.h>
@@ -45,11 +46,13 @@ ErrorText text_of(cudaError_t error) {
   return {error, unknown, unknown, unknown};
 }
 
-DeviceProperties properties() {
+cudaDeviceProp properties() {
   const Chip &chip = settings().chip;
-  DeviceProperties made{};
+  cudaDeviceProp made{};
   snprintf(made.name, sizeof made.name, "offramp simulator (%s)", chip.name);
+#ifndef OFFRAMP_CUDA_SIM
   snprintf(made.gcnArchName, sizeof made.gcnArchName, "%s", chip.amd ? chip.name : "");
+#endif
   made.totalGlobalMem = settings().memory_bytes;
   made.sharedMemPerBlock = chip.shared_bytes;
   made.sharedMemPerBlockOptin = chip.shared_opt_in_bytes;
@@ -68,7 +71,7 @@ DeviceProperties properties() {
 }
 
 // Negative for an unknown attribute.
-int attribute_of(const DeviceProperties &device, cudaDeviceAttr attribute) {
+int attribute_of(const cudaDeviceProp &device, cudaDeviceAttr attribute) {
   switch (attribute) {
   case cudaDevAttrMaxThreadsPerBlock: return device.maxThreadsPerBlock;
   case cudaDevAttrMaxBlockDimX:
@@ -85,8 +88,9 @@ int attribute_of(const DeviceProperties &device, cudaDeviceAttr attribute) {
   case cudaDevAttrComputeCapabilityMinor: return device.minor;
   case cudaDevAttrManagedMemory: return device.managedMemory;
   case cudaDevAttrMaxSharedMemoryPerBlockOptin: return static_cast<int>(device.sharedMemPerBlockOptin);
+  case cudaDevAttrPageableMemoryAccess: return reach_host_memory();
+  default: return -1;
   }
-  return -1;
 }
 
 template <class T> cudaError_t answer(T *result, const T &value) {
@@ -127,7 +131,7 @@ cudaError_t cudaSetDevice(int device) {
   return api_call([&] { return is_device(device) ? answer(&host_thread.device, device) : cudaErrorInvalidDevice; });
 }
 
-cudaError_t cudaGetDeviceProperties(DeviceProperties *result, int device) {
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp *result, int device) {
   return query_call([&] { return is_device(device) ? answer(result, properties()) : cudaErrorInvalidDevice; });
 }
 

@@ -3,34 +3,21 @@
 #include "grid.h"
 #include "memory.h"
 
-#include <map>
+#include <algorithm>
 #include <string.h>
 #include <vector>
 
 namespace offramp_sim {
 namespace {
 
-struct Kernel {
-  detail::Entry entry;
-  detail::Invoker invoker;
-  const detail::Parameter *parameters;
-  size_t opted_in_bytes[max_devices];
-
-  size_t dynamic_limit() const {
-    const size_t opted = opted_in_bytes[host_thread.device];
-    return opted && !settings().chip.amd ? opted : settings().chip.shared_bytes;
-  }
-};
-
-// As with the vendors, a kernel's handle is its address.
-std::map<const void *, Kernel> &kernels() {
-  static auto &once = *new std::map<const void *, Kernel>;
-  return once;
+size_t dynamic_limit(const Kernel &kernel) {
+  const size_t opted = kernel.opted_in_bytes[host_thread.device];
+  return opted && !settings().chip.amd ? opted : settings().chip.shared_bytes - kernel.static_shared_bytes;
 }
 
 template <class Body> cudaError_t with_kernel(const void *handle, Body body) {
-  const auto found = kernels().find(handle);
-  return found == kernels().end() ? cudaErrorInvalidDeviceFunction : body(found->second);
+  Kernel *kernel = find_kernel(handle);
+  return kernel ? body(*kernel) : cudaErrorInvalidDeviceFunction;
 }
 
 bool fits_chip(dim3 grid, dim3 block) {
@@ -57,16 +44,17 @@ size_t argument_bytes(const Kernel &kernel) {
 class KernelTask final : public Task {
 public:
   KernelTask(const Kernel &kernel, const Launch &asked) : launch(asked) {
-    size_t room = 0;
-    for (const detail::Parameter *each = kernel.parameters; each->size; each++) room += each->size + each->align;
-    storage.resize(room);
-    uintptr_t at = address_of(storage.data());
+    size_t align = 1;
+    for (const detail::Parameter *each = kernel.parameters; each->size; each++) align = std::max(align, each->align);
+    storage.resize(argument_bytes(kernel) + align);
+    const uintptr_t first = round_up(address_of(storage.data()), align);
+    uintptr_t at = first;
     for (const detail::Parameter *each = kernel.parameters; each->size; at += each++->size) {
       at = round_up(at, each->align);
       pointers.push_back(memcpy(reinterpret_cast<void *>(at), asked.arguments[each - kernel.parameters], each->size));
     }
     launch.arguments = pointers.data();
-    launch.argument_bytes = {address_of(storage.data()), at};
+    launch.argument_bytes = {first, at};
   }
 
   void run() override { run_grid(launch); }
@@ -82,13 +70,13 @@ cudaError_t launch_on(Stream &stream, const Kernel &kernel, dim3 grid, dim3 bloc
   const Chip &chip = settings().chip;
   if (stream.device != host_thread.device) return cudaErrorInvalidResourceHandle;
   if (!fits_chip(grid, block)) return cudaErrorInvalidConfiguration;
-  if (shared_bytes > kernel.dynamic_limit()) return cudaErrorInvalidValue;
+  if (shared_bytes > dynamic_limit(kernel) || block.x * block.y * block.z > kernel.max_threads)
+    return cudaErrorInvalidValue;
   if (argument_bytes(kernel) > chip.argument_bytes || (kernel.parameters->size && !arguments))
     return cudaErrorInvalidValue;
   const size_t shared_limit = kernel.opted_in_bytes[stream.device] ? chip.shared_opt_in_bytes : chip.shared_bytes;
   const Index blocks{grid.x, grid.y, grid.z}, threads{block.x, block.y, block.z};
-  const Launch launch{kernel.entry, kernel.invoker, arguments,    {},           blocks,
-                      threads,      shared_bytes,   shared_limit, stream.device};
+  const Launch launch{&kernel, arguments, {}, blocks, threads, shared_bytes, shared_limit, stream.device};
   counters::add(&CallCounts::launches);
   submit(stream, new KernelTask(kernel, launch));
   return cudaSuccess;
@@ -98,7 +86,7 @@ cudaError_t set_attribute(Kernel &kernel, cudaFuncAttribute attribute, int value
   if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
     return value >= -1 && value <= 100 ? cudaSuccess : cudaErrorInvalidValue;
   if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize || value < 0 ||
-      static_cast<size_t>(value) > settings().chip.shared_opt_in_bytes)
+      static_cast<size_t>(value) + kernel.static_shared_bytes > settings().chip.shared_opt_in_bytes)
     return cudaErrorInvalidValue;
   kernel.opted_in_bytes[host_thread.device] = static_cast<size_t>(value);
   return cudaSuccess;
@@ -116,13 +104,6 @@ int resident_blocks(unsigned threads, size_t shared_bytes) {
 
 } // namespace
 
-const void *detail::register_kernel(Entry entry, Invoker invoker, const Parameter *parameters) {
-  const Lock lock;
-  const void *handle = reinterpret_cast<const void *>(entry);
-  kernels().try_emplace(handle, Kernel{entry, invoker, parameters, {}});
-  return handle;
-}
-
 } // namespace offramp_sim
 
 using namespace offramp_sim;
@@ -135,12 +116,16 @@ cudaError_t cudaLaunchKernel(const void *handle, dim3 grid, dim3 block, void **a
   });
 }
 
-// Registers, stack and static shared memory are known only to a GPU compiler, and read as 0.
+// Only a GPU's assembler knows the registers, which read as 0.
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *handle) {
   return query_call([&] {
     if (!attributes) return cudaErrorInvalidValue;
     return with_kernel(handle, [&](Kernel &kernel) {
-      *attributes = {0, 0, 0, max_block_threads, 0, static_cast<int>(kernel.dynamic_limit())};
+      *attributes = {};
+      attributes->sharedSizeBytes = kernel.static_shared_bytes;
+      attributes->localSizeBytes = kernel.local_bytes;
+      attributes->maxThreadsPerBlock = static_cast<int>(kernel.max_threads);
+      attributes->maxDynamicSharedSizeBytes = static_cast<int>(dynamic_limit(kernel));
       return cudaSuccess;
     });
   });
@@ -155,8 +140,8 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const voi
                                                           size_t shared_bytes) {
   return query_call([&] {
     if (!blocks || threads < 1) return cudaErrorInvalidValue;
-    return with_kernel(handle, [&](Kernel &) {
-      *blocks = resident_blocks(static_cast<unsigned>(threads), shared_bytes);
+    return with_kernel(handle, [&](Kernel &kernel) {
+      *blocks = resident_blocks(static_cast<unsigned>(threads), shared_bytes + kernel.static_shared_bytes);
       return cudaSuccess;
     });
   });

@@ -1,36 +1,16 @@
 // The runtime API: allocating, copying and filling memory.
-#include "api.h"
+#include "copies.h"
 #include "memory.h"
 #include "statics.h"
 
+#include <offramp_sim_memory.h>
 #include <stdio.h>
 #include <string.h>
 #include <vector>
 
 namespace offramp_sim {
-namespace {
 
-// A driver takes pageable memory through a buffer of its own. A copy that does not fit has to wait for the stream.
-constexpr size_t staging_bytes = size_t{16} << 20;
-
-// Copies to pageable memory that are still queued. While there are any, such memory cannot be read ahead of its turn.
 size_t pageable_writes;
-
-enum class Side { Pageable, Pinned, Device, Managed, Invalid };
-enum class Call { Blocking, Async };
-
-struct Copy {
-  char *to;
-  size_t to_pitch;
-  const char *from;
-  size_t from_pitch, width, height;
-
-  size_t extent(size_t pitch) const { return pitch * (height - 1) + width; }
-};
-
-Copy linear(void *to, const void *from, size_t bytes) {
-  return {static_cast<char *>(to), bytes, static_cast<const char *>(from), bytes, bytes, 1};
-}
 
 Side side_of(const void *pointer, size_t bytes) {
   const uintptr_t address = address_of(pointer);
@@ -38,7 +18,8 @@ Side side_of(const void *pointer, size_t bytes) {
   const Allocation *allocation = arena.at(address);
   if (!allocation || !allocation->holds(address, bytes)) return Side::Invalid;
   switch (allocation->space) {
-  case Space::Device: return Side::Device;
+  case Space::Device:
+  case Space::Variable: return Side::Device;
   case Space::Pinned: return Side::Pinned;
   case Space::Managed: return Side::Managed;
   default: return Side::Invalid;
@@ -55,6 +36,24 @@ void require_still_valid(const void *pointer, size_t bytes) {
   if (side_of(pointer, bytes) != Side::Invalid) return;
   stop("by the time that a queued copy or fill of %zu bytes runs, it lies %s", bytes,
        describe(address_of(pointer), bytes).chars);
+}
+
+namespace {
+
+// A driver takes pageable memory through a buffer of its own. A copy that does not fit has to wait for the stream.
+constexpr size_t staging_bytes = size_t{16} << 20;
+
+struct Copy {
+  char *to;
+  size_t to_pitch;
+  const char *from;
+  size_t from_pitch, width, height;
+
+  size_t extent(size_t pitch) const { return pitch * (height - 1) + width; }
+};
+
+Copy linear(void *to, const void *from, size_t bytes) {
+  return {static_cast<char *>(to), bytes, static_cast<const char *>(from), bytes, bytes, 1};
 }
 
 void perform(const Copy &copy) {
@@ -109,29 +108,6 @@ cudaError_t check_peers(const Copy &copy, int to_device, int from_device) {
   if (!is_device(to_device) || !is_device(from_device)) return cudaErrorInvalidDevice;
   return !copy.width || (is_on(copy.to, to_device) && is_on(copy.from, from_device)) ? cudaSuccess
                                                                                      : cudaErrorInvalidValue;
-}
-
-bool is_symbol(const void *symbol) {
-  return symbol && !arena.contains(address_of(symbol)) && !read_only_range(address_of(symbol)).end;
-}
-
-cudaError_t copy_to_symbol(Stream &stream, const void *symbol, const void *from, size_t bytes, size_t offset,
-                           cudaMemcpyKind kind, Call call) {
-  const uintptr_t address = address_of(symbol);
-  if (!is_symbol(symbol)) return cudaErrorInvalidSymbol;
-  if (kind == cudaMemcpyHostToHost || kind == cudaMemcpyDeviceToHost) return cudaErrorInvalidMemcpyDirection;
-  if (!bytes) return cudaSuccess;
-  const Side side = side_of(from, bytes);
-  if (!suits(side, kind, cudaMemcpyDeviceToHost)) return cudaErrorInvalidValue;
-  if (call == Call::Blocking || (side == Side::Pageable && pageable_writes)) finish(end_of(stream));
-  std::vector<char> staged;
-  if (side == Side::Pageable || call == Call::Blocking)
-    staged.assign(static_cast<const char *>(from), static_cast<const char *>(from) + bytes);
-  submit(stream, make_task([=, device = stream.device, staged = std::move(staged)] {
-           if (staged.empty()) require_still_valid(from, bytes);
-           write_symbol(device, address, offset, staged.empty() ? from : staged.data(), bytes);
-         }));
-  return cudaSuccess;
 }
 
 cudaError_t fill(Stream &stream, void *to, int value, size_t bytes, Call call) {
@@ -245,38 +221,19 @@ cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int f
   });
 }
 
-cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t bytes, size_t offset, cudaMemcpyKind kind) {
-  return stream_call(nullptr,
-                     [&](Stream &on) { return copy_to_symbol(on, symbol, from, bytes, offset, kind, Call::Blocking); });
-}
-
-cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t bytes, size_t offset,
-                                    cudaMemcpyKind kind, cudaStream_t stream) {
-  return stream_call(stream,
-                     [&](Stream &on) { return copy_to_symbol(on, symbol, from, bytes, offset, kind, Call::Async); });
-}
-
-cudaError_t cudaGetSymbolAddress(void **address, const void *symbol) {
-  return api_call([&] {
-    if (!address) return cudaErrorInvalidValue;
-    *address = const_cast<void *>(symbol);
-    return is_symbol(symbol) ? cudaSuccess : cudaErrorInvalidSymbol;
-  });
-}
-
-// A simulated thread's stack has one size, which is more than a GPU's can be.
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t bytes) {
   constexpr size_t largest_stack = size_t{512} << 10;
   return api_call([&] {
     if (limit == cudaLimitMallocHeapSize) return set_heap_size(host_thread.device, bytes), cudaSuccess;
-    return limit == cudaLimitStackSize && bytes <= largest_stack ? cudaSuccess : cudaErrorInvalidValue;
+    if (limit != cudaLimitStackSize || bytes > largest_stack) return cudaErrorInvalidValue;
+    return set_stack_size(host_thread.device, bytes), cudaSuccess;
   });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t *bytes, cudaLimit limit) {
   return api_call([&] {
-    if (limit != cudaLimitMallocHeapSize) return cudaErrorInvalidValue;
-    return *bytes = heap_size(host_thread.device), cudaSuccess;
+    if (limit != cudaLimitMallocHeapSize && limit != cudaLimitStackSize) return cudaErrorInvalidValue;
+    return *bytes = (limit == cudaLimitStackSize ? stack_size : heap_size)(host_thread.device), cudaSuccess;
   });
 }
 
@@ -301,8 +258,5 @@ OFFRAMP_SIM_ALSO_HIP(Memcpy2D)
 OFFRAMP_SIM_ALSO_HIP(Memcpy2DAsync)
 OFFRAMP_SIM_ALSO_HIP(MemcpyPeer)
 OFFRAMP_SIM_ALSO_HIP(MemcpyPeerAsync)
-OFFRAMP_SIM_ALSO_HIP(MemcpyToSymbol)
-OFFRAMP_SIM_ALSO_HIP(MemcpyToSymbolAsync)
-OFFRAMP_SIM_ALSO_HIP(GetSymbolAddress)
 OFFRAMP_SIM_ALSO_HIP(Memset)
 OFFRAMP_SIM_ALSO_HIP(MemsetAsync)

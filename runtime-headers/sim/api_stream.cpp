@@ -3,19 +3,23 @@
 
 #include <time.h>
 
-namespace offramp_sim {
-
 // A destroyed event's record serves a later one, so a queued task may always write to it.
-struct Event {
+struct CUevent_st {
   int device;
   bool open, timed;
-  Mark mark;
+  offramp_sim::Mark mark;
   uint64_t recordings;
   double milliseconds;
-  Event *next_closed;
+  CUevent_st *next_closed;
 };
 
+namespace offramp_sim {
 namespace {
+
+using Event = CUevent_st;
+
+// The handles of the streams that every program has: null, cudaStreamLegacy and cudaStreamPerThread.
+constexpr uintptr_t legacy_handle = 1, per_thread_handle = 2;
 
 Event *closed_events;
 
@@ -42,6 +46,19 @@ template <class Work> cudaError_t call_host(cudaStream_t handle, bool valid, Wor
 }
 
 } // namespace
+
+Stream *stream_of(cudaStream_t handle) {
+  const uintptr_t number = reinterpret_cast<uintptr_t>(handle);
+  if (number <= legacy_handle) return &default_stream(host_thread.device);
+  if (number == per_thread_handle) {
+    static __thread Stream *own_streams[max_devices];
+    Stream *&own = own_streams[host_thread.device];
+    return own ? own : own = &open_stream(host_thread.device, true);
+  }
+  Stream *stream = reinterpret_cast<Stream *>(handle);
+  return is_open(stream) ? stream : nullptr;
+}
+
 } // namespace offramp_sim
 
 using namespace offramp_sim;
@@ -49,7 +66,7 @@ using namespace offramp_sim;
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
   return api_call([&] {
     if (!stream || flags > cudaStreamNonBlocking) return cudaErrorInvalidValue;
-    *stream = &open_stream(host_thread.device, flags == cudaStreamDefault);
+    *stream = reinterpret_cast<cudaStream_t>(&open_stream(host_thread.device, flags == cudaStreamDefault));
     return cudaSuccess;
   });
 }
@@ -58,7 +75,7 @@ cudaError_t cudaStreamCreate(cudaStream_t *stream) { return cudaStreamCreateWith
 
 cudaError_t cudaStreamDestroy(cudaStream_t handle) {
   return stream_call(handle, [&](Stream &stream) {
-    if (!handle) return cudaErrorInvalidResourceHandle;
+    if (reinterpret_cast<uintptr_t>(handle) <= per_thread_handle) return cudaErrorInvalidResourceHandle;
     stream.open = false;
     return cudaSuccess;
   });

@@ -1,27 +1,12 @@
-// The calls that -fsanitize=thread makes for atomic operations, and puts before volatile accesses. As in CUDA's memory
-// model, a volatile access counts as a relaxed atomic one.
-#include "access.h"
-#include "races.h"
+// The calls that -fsanitize=thread makes for atomic operations, and puts before volatile accesses.
+#include "atomics.h"
 
 namespace offramp_sim {
+namespace atomics {
 namespace {
 
 bool acquires(int order) { return order != __ATOMIC_RELAXED && order != __ATOMIC_RELEASE; }
 bool releases(int order) { return order >= __ATOMIC_RELEASE; }
-
-struct Operation {
-  uintptr_t address;
-  size_t bytes;
-  Access access;
-  int order;
-  bool may_lock; // It would turn a zero word into something else.
-  Caller caller;
-};
-
-struct Outcome {
-  uint64_t before, after;
-  bool stored;
-};
 
 void record(Thread &thread, const Operation &operation, Outcome outcome) {
   if (releases(operation.order) && outcome.stored) races::fence(thread, races::Scope::Device);
@@ -29,6 +14,8 @@ void record(Thread &thread, const Operation &operation, Outcome outcome) {
   races::atomic(thread, operation.address, operation.bytes, access, outcome.before ^ outcome.after, operation.caller);
   if (acquires(operation.order) && operation.access != Access::Write) races::fence(thread, races::Scope::Device);
 }
+
+} // namespace
 
 void conclude(Thread &thread, const Operation &operation, Outcome outcome) {
   if (grid.races) record(thread, operation, outcome);
@@ -38,57 +25,6 @@ void conclude(Thread &thread, const Operation &operation, Outcome outcome) {
   grid.fruitless_polls = 0;
   thread.polls = 0;
   if (lock && !outcome.before) offer_contention(thread, operation.address);
-}
-
-// `apply` must be truly atomic: host threads come here too.
-template <class Apply> Outcome perform(const Operation &operation, Apply apply) {
-  if (!mode.thread) {
-    if (arena.contains(operation.address))
-      check_host_access(operation.address, operation.bytes, operation.access, operation.caller);
-    return apply();
-  }
-  const OutsideKernel outside;
-  Thread &thread = *outside.thread;
-  const bool shared =
-      check_atomic_access(thread, operation.address, operation.bytes, operation.access, operation.caller);
-  const Outcome outcome = apply();
-  if (shared) conclude(thread, operation, outcome);
-  return outcome;
-}
-
-template <class T> T load(const volatile T *address, int order, Caller caller) {
-  const auto apply = [=] {
-    const T value = __atomic_load_n(address, __ATOMIC_SEQ_CST);
-    return Outcome{value, value, false};
-  };
-  return static_cast<T>(perform({address_of(address), sizeof(T), Access::Read, order, false, caller}, apply).before);
-}
-
-template <class T> T exchange(volatile T *address, T value, Access access, int order, Caller caller) {
-  const auto apply = [=] { return Outcome{__atomic_exchange_n(address, value, __ATOMIC_SEQ_CST), value, true}; };
-  const bool may_lock = access == Access::Update && value;
-  return static_cast<T>(perform({address_of(address), sizeof(T), access, order, may_lock, caller}, apply).before);
-}
-
-template <class T, class Next> T update(volatile T *address, int order, Caller caller, Next next) {
-  const auto apply = [=] {
-    T old = __atomic_load_n(address, __ATOMIC_RELAXED);
-    while (!__atomic_compare_exchange_n(address, &old, next(old), true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) continue;
-    return Outcome{old, next(old), true};
-  };
-  return static_cast<T>(perform({address_of(address), sizeof(T), Access::Update, order, false, caller}, apply).before);
-}
-
-template <class T> bool compare_exchange(volatile T *address, T *expected, T value, int order, Caller caller) {
-  const auto apply = [=] {
-    T old = *expected;
-    const bool stored = __atomic_compare_exchange_n(address, &old, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
-    return Outcome{old, stored ? value : old, stored};
-  };
-  const bool may_lock = !*expected && value;
-  const Outcome outcome = perform({address_of(address), sizeof(T), Access::Update, order, may_lock, caller}, apply);
-  if (!outcome.stored) *expected = static_cast<T>(outcome.before);
-  return outcome.stored;
 }
 
 // The access itself follows the call, so any switch of thread must come before it is recorded.
@@ -109,7 +45,9 @@ void fence(races::Scope scope) {
   if (grid.races) races::fence(*outside.thread, scope);
 }
 
-} // namespace
+} // namespace atomics
+
+using namespace atomics;
 
 void detail::fence_block() { fence(races::Scope::Block); }
 void detail::fence_device() { fence(races::Scope::Device); }

@@ -109,7 +109,7 @@ void count_shared(uint64_t request, uintptr_t address, size_t bytes) {
 
 } // namespace
 
-void begin_grid() { running = &state().kernels[reinterpret_cast<const void *>(grid.launch.entry)]; }
+void begin_grid() { running = &state().kernels[grid.launch.kernel->handle]; }
 
 void begin_block() {
   const Counting wanted = settings().counting;
@@ -138,6 +138,8 @@ void atomic(uintptr_t address) {
 }
 
 void barrier() { running->counts.barriers++; }
+
+void instructions(uint64_t count) { running->counts.instructions += count; }
 
 void add(unsigned long long CallCounts::*counter, unsigned long long amount) {
   __atomic_fetch_add(&(calls.*counter), amount, __ATOMIC_RELAXED);

@@ -16,6 +16,7 @@ void begin_block();
 void access(Thread &thread, uintptr_t address, size_t bytes, Caller caller);
 void atomic(uintptr_t address);
 void barrier();
+void instructions(uint64_t count);
 
 // Any host thread may count a call.
 void add(unsigned long long CallCounts::*counter, unsigned long long amount = 1);

@@ -1,7 +1,6 @@
 #include "fibre.h"
 
 #include "memory.h"
-#include "settings.h"
 
 #include <sys/mman.h>
 
@@ -25,8 +24,6 @@ offramp_sim_switch_context:
 
 namespace offramp_sim {
 namespace {
-
-constexpr size_t guard_bytes = size_t{64} << 10;
 
 Fibre fibres[max_block_threads];
 unsigned fibres_made;

@@ -1,6 +1,8 @@
 // Stacks for a block's threads, and switching between them.
 #pragma once
 
+#include "settings.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -22,8 +24,11 @@ using Context = ucontext_t;
 inline void switch_context(Context &from, Context &to) { swapcontext(&from, &to); }
 #endif
 
-// Twice the local memory that a CUDA thread may have, since unoptimised host code needs more.
-constexpr size_t stack_bytes = size_t{1} << 20;
+// Twice the local memory that a CUDA thread may have, since unoptimised host code needs more. PTX keeps its
+// registers there too, and has any number of them.
+constexpr size_t stack_bytes = size_t{executes_ptx ? 4 : 1} << 20;
+// At a stack's low end.
+constexpr size_t guard_bytes = size_t{64} << 10;
 
 struct Fibre {
   Context context;

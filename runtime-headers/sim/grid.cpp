@@ -3,6 +3,8 @@
 #include "counters.h"
 #include "races.h"
 
+#include <fenv.h>
+
 namespace offramp_sim {
 
 Grid grid;
@@ -113,7 +115,7 @@ void run_thread(Thread &thread, Fibre &fibre) {
   thread_index = thread.index;
   if (grid.counting) counters::begin_thread(thread);
   mode.thread = &thread;
-  grid.launch.invoker(grid.launch.entry, grid.launch.arguments);
+  grid.launch.kernel->run(grid.launch);
   mode.thread = nullptr;
 
   if (grid.races) races::settle();
@@ -165,7 +167,11 @@ void run_grid(const Launch &launch) {
   watch_signals();
   counters::begin_grid();
 
+  // A GPU knows nothing of the host's rounding, flushing or traps, and raises none of its flags.
+  fenv_t hosts;
+  if (executes_ptx) fegetenv(&hosts), fesetenv(FE_DFL_ENV);
   transfer(host_context, pick());
+  if (executes_ptx) fesetenv(&hosts);
   end_grid_memory();
   if (grid.races) races::end_grid();
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fibre.h"
+#include "kernel.h"
 #include "mode.h"
 #include "report.h"
 #include "settings.h"
@@ -15,8 +16,7 @@ using detail::Index;
 using Lanes = unsigned long long;
 
 struct Launch {
-  detail::Entry entry;
-  detail::Invoker invoker;
+  const Kernel *kernel;
   void *const *arguments;
   Range argument_bytes;
   Index grid, block;
@@ -33,6 +33,7 @@ struct Thread {
   Fibre *fibre;           // Null unless it has started and not returned.
   Index index;
   unsigned id, warp, lane;
+  const Caller *interpreted; // Where it stands in interpreted code, of which the machine's own frames say nothing.
 
   // While it waits for other threads.
   Wait wait;
@@ -48,7 +49,11 @@ struct Thread {
 
   Lanes bit() const { return Lanes{1} << lane; }
   bool owns(uintptr_t address) const { return address - stack < stack_bytes; }
-  Trace trace(Caller from) const { return walk_frames(from, stack, stack + stack_bytes); }
+  Trace trace(Caller from) const {
+    Trace found = walk_frames(interpreted ? *interpreted : from, stack, stack + stack_bytes);
+    found.interpreted = interpreted;
+    return found;
+  }
 };
 
 struct Warp {

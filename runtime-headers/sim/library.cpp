@@ -1,10 +1,11 @@
 // The library functions that link.flags routes here: checked memory functions, and a kernel's heap and assertions.
+#include "library.h"
+
 #include "access.h"
 #include "counters.h"
 #include "races.h"
 
 namespace offramp_sim {
-namespace {
 
 void *heap_allocate(size_t bytes) {
   const OutsideKernel outside;
@@ -13,16 +14,6 @@ void *heap_allocate(size_t bytes) {
   if (grid.races) races::forget(allocation->base, bytes);
   return allocation->pointer();
 }
-
-// Compiled code takes the result of `new` to be valid, so a full heap cannot be left for it to notice.
-void *heap_new(size_t bytes, Caller caller) {
-  if (void *memory = heap_allocate(bytes)) return memory;
-  const OutsideKernel outside;
-  report_error(outside.thread->trace(caller), "the device's heap has no room for %zu more bytes", bytes);
-  end_report();
-}
-
-bool is_ours_to_free(const void *pointer) { return mode.thread || arena.contains(address_of(pointer)); }
 
 void heap_free(void *pointer, Caller caller) {
   if (!pointer) return;
@@ -41,6 +32,25 @@ void heap_free(void *pointer, Caller caller) {
   if (grid.races) races::settle();
   release(*allocation);
 }
+
+void fail_assertion(const char *condition, Caller caller) {
+  const OutsideKernel outside;
+  report_error(outside.thread->trace(caller), "assertion `%s` fails in %s", condition,
+               name_thread(*outside.thread).chars);
+  end_report();
+}
+
+namespace {
+
+// Compiled code takes the result of `new` to be valid, so a full heap cannot be left for it to notice.
+void *heap_new(size_t bytes, Caller caller) {
+  if (void *memory = heap_allocate(bytes)) return memory;
+  const OutsideKernel outside;
+  report_error(outside.thread->trace(caller), "the device's heap has no room for %zu more bytes", bytes);
+  end_report();
+}
+
+bool is_ours_to_free(const void *pointer) { return mode.thread || arena.contains(address_of(pointer)); }
 
 } // namespace
 
@@ -97,11 +107,8 @@ OFFRAMP_SIM_SIZED_FREE(_ZdaPvm)
 
 [[noreturn]] void __real___assert_fail(const char *condition, const char *file, unsigned line, const char *function);
 [[noreturn]] void __wrap___assert_fail(const char *condition, const char *file, unsigned line, const char *function) {
-  const OutsideKernel outside;
-  if (!outside.thread) __real___assert_fail(condition, file, line, function);
-  report_error(outside.thread->trace(OFFRAMP_SIM_CALLER), "assertion `%s` fails in %s", condition,
-               name_thread(*outside.thread).chars);
-  end_report();
+  if (!mode.thread) __real___assert_fail(condition, file, line, function);
+  fail_assertion(condition, OFFRAMP_SIM_CALLER);
 }
 }
 

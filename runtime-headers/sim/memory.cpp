@@ -2,6 +2,7 @@
 
 #include "settings.h"
 
+#include <algorithm>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -25,12 +26,20 @@ struct Quarantine {
 
 constexpr size_t quarantine_slots = 256, quarantine_bytes = size_t{1} << 30;
 constexpr size_t usual_heap_bytes = size_t{8} << 20; // CUDA's default for malloc in kernels.
+constexpr size_t usual_stack_bytes = 1024;           // And for a thread's stack.
 constexpr size_t worth_returning = size_t{1} << 16;
 
-Quarantine quarantines[64];
-size_t arena_used;
+// A part of the arena, as offsets from its base.
+struct Window {
+  size_t next, end;
+  Quarantine quarantines[64];
+} shared_window, global_window;
+
+Window &window_of(Space space) { return space == Space::Shared ? shared_window : global_window; }
+
 Allocation *last_in_arena;
 size_t device_used[max_devices], heap_used[max_devices], chosen_heap_bytes[max_devices];
+size_t chosen_stack_bytes[max_devices];
 
 void open_arena() {
   const size_t least = size_t{256} << 30, wanted = 16 * settings().memory_bytes;
@@ -40,16 +49,19 @@ void open_arena() {
     if (!memory) continue;
     arena.base = address_of(memory);
     arena.table = reinterpret_cast<Allocation **>(arena.base + bytes / Arena::granule * Arena::granule);
-    __atomic_store_n(&arena.bytes, bytes / Arena::granule * Arena::granule, __ATOMIC_RELEASE);
+    arena.shared_bytes = std::min(size_t{1} << 30, bytes / 4 / Arena::granule * Arena::granule);
+    shared_window.end = global_window.next = arena.shared_bytes;
+    global_window.end = bytes / Arena::granule * Arena::granule;
+    __atomic_store_n(&arena.bytes, global_window.end, __ATOMIC_RELEASE);
     return;
   }
   stop("cannot reserve address space for device memory; see `ulimit -v`");
 }
 
-Allocation *take_slot(int size_class) {
-  Quarantine &waiting = quarantines[size_class];
+Allocation *take_slot(Window &window, int size_class) {
+  Quarantine &waiting = window.quarantines[size_class];
   const size_t slot = slot_bytes(size_class);
-  const bool has_room = slot <= arena.bytes - arena_used;
+  const bool has_room = slot <= window.end - window.next;
   if (waiting.count &&
       (!has_room || waiting.count > quarantine_slots || (waiting.count - 1) * slot > quarantine_bytes)) {
     Allocation *oldest = waiting.oldest;
@@ -59,10 +71,10 @@ Allocation *take_slot(int size_class) {
   }
   if (!has_room) return nullptr;
   Allocation *fresh = new Allocation{};
-  fresh->base = arena.base + arena_used + slot / 4;
+  fresh->base = arena.base + window.next + slot / 4;
   fresh->size_class = size_class;
   fresh->previous_in_arena = last_in_arena;
-  arena_used += slot;
+  window.next += slot;
   return last_in_arena = fresh;
 }
 
@@ -87,7 +99,8 @@ const Allocation *slot_around(uintptr_t address) {
 
 Text describe_space(const Allocation &allocation) {
   switch (allocation.space) {
-  case Space::Device: return text("memory of device %d", allocation.device);
+  case Space::Device:
+  case Space::Variable: return text("memory of device %d", allocation.device);
   case Space::Heap: return text("heap memory of device %d", allocation.device);
   case Space::Shared: return text("shared memory");
   case Space::Pinned: return text("pinned host memory");
@@ -109,6 +122,10 @@ void set_heap_size(int device, size_t bytes) { chosen_heap_bytes[device] = bytes
 
 size_t heap_size(int device) { return chosen_heap_bytes[device] ? chosen_heap_bytes[device] : usual_heap_bytes; }
 
+void set_stack_size(int device, size_t bytes) { chosen_stack_bytes[device] = bytes; }
+
+size_t stack_size(int device) { return chosen_stack_bytes[device] ? chosen_stack_bytes[device] : usual_stack_bytes; }
+
 Allocation *allocate(Space space, int device, size_t bytes) {
   if (!arena.bytes) open_arena();
   size_t *used = account_of(space, device);
@@ -116,7 +133,7 @@ Allocation *allocate(Space space, int device, size_t bytes) {
   if (bytes > arena.bytes / 2 || (used && *used + bytes > limit)) return nullptr;
   int size_class = smallest_class;
   while (slot_bytes(size_class) / 2 < bytes) size_class++;
-  Allocation *allocation = take_slot(size_class);
+  Allocation *allocation = take_slot(window_of(space), size_class);
   if (!allocation) return nullptr;
   if (used) *used += bytes;
 
@@ -139,7 +156,7 @@ void release(Allocation &allocation) {
   if (allocation.bytes >= worth_returning) return_pages(allocation.base, allocation.bytes);
   allocation.allocated = false;
   allocation.begin = allocation.end = 0;
-  Quarantine &waiting = quarantines[allocation.size_class];
+  Quarantine &waiting = window_of(allocation.space).quarantines[allocation.size_class];
   (waiting.count++ ? waiting.newest->next_free : waiting.oldest) = &allocation;
   waiting.newest = &allocation;
 }

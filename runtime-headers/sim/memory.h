@@ -8,7 +8,7 @@
 
 namespace offramp_sim {
 
-enum class Space { Device, Heap, Shared, Pinned, Managed };
+enum class Space { Device, Variable, Heap, Shared, Pinned, Managed };
 
 // A record is reused with its place in the arena and never destroyed, so host code may read one without the lock.
 struct Allocation {
@@ -35,6 +35,7 @@ struct Arena {
   uintptr_t base;
   size_t bytes;
   Allocation **table;
+  size_t shared_bytes; // Shared memory alone lies this near the base, so that 32 bits can address it.
 
   bool contains(uintptr_t address) const { return address - base < bytes; }
   // Null between allocations. `address` must be in the arena.
@@ -54,6 +55,8 @@ Allocation *allocation_from(const void *pointer);
 size_t bytes_in_use(int device);
 void set_heap_size(int device, size_t bytes);
 size_t heap_size(int device);
+void set_stack_size(int device, size_t bytes);
+size_t stack_size(int device);
 
 // Fills with bytes that read as NaN, as a huge integer and as an invalid pointer.
 void poison(uintptr_t begin, size_t bytes);

@@ -164,6 +164,19 @@ void load(const Thread &thread, uintptr_t address, size_t bytes, Caller caller) 
   });
 }
 
+void require_unwritten(const Thread &thread, uintptr_t address, size_t bytes, Caller caller) {
+  if (!arena.contains(address)) return;
+  for_each_history(address, bytes, [&](History &history, uintptr_t at, size_t) {
+    for (const Touch &write : {history.store, history.atomics.latest, history.atomics.other}) {
+      if (!write.time || write.idle) continue;
+      report_error(thread.trace(caller), "stale read: %s reads data %s through the read-only cache",
+                   name_thread(thread).chars, describe(at, 1).chars);
+      report_note(shadow().traces[write.trace], "%s it here, in the same kernel", describe_touch(write).chars);
+      end_report();
+    }
+  });
+}
+
 void store(const Thread &thread, uintptr_t address, size_t bytes, Caller caller) {
   const char *memory = reinterpret_cast<const char *>(address);
   shadow().before_store.assign(memory, memory + bytes);

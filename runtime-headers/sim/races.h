@@ -8,6 +8,8 @@ namespace offramp_sim::races {
 // ---- races.cpp: who has touched each byte ----
 
 void load(const Thread &thread, uintptr_t address, size_t bytes, Caller caller);
+// Follows a load that goes through the read-only cache, which no barrier or fence refreshes.
+void require_unwritten(const Thread &thread, uintptr_t address, size_t bytes, Caller caller);
 
 // A store that leaves memory as it was races with nothing, and the simulator hears of a store before it happens.
 // So it is judged by settle(), which must run before the thread's next store, synchronisation or switch.

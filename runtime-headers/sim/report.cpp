@@ -62,10 +62,13 @@ bool is_system_library(const char *path) {
   return strstr(path, ".so") && (starts_with(path, "/lib") || starts_with(path, "/usr/lib"));
 }
 
+// nvcc reaches its own headers from its own folder.
+bool is_toolkits(const char *place) { return strstr(place, "/bin/../") && strstr(place, "/include/"); }
+
 bool is_users(const char *place) {
   const char *slash = strrchr(place, '/');
   return !starts_with(slash ? slash + 1 : place, "offramp_") && !starts_with(place, "/usr/include/") &&
-         !starts_with(place, "/usr/lib/") && !strstr(place, "/include/c++/");
+         !starts_with(place, "/usr/lib/") && !strstr(place, "/include/c++/") && !is_toolkits(place);
 }
 
 struct Places {
@@ -82,6 +85,12 @@ struct Places {
     if (!*fallback) strcpy(fallback, line);
     if (!is_users(line) || count == capacity || (count && strcmp(users[count - 1], line) == 0)) return;
     strcpy(users[count++], line);
+  }
+
+  void add(const Step &step) {
+    char line[PATH_MAX];
+    for (const Place *place = step.place; place; place = place->inlined_at)
+      snprintf(line, sizeof line, "%s", place->text), add(line);
   }
 
   void add(uintptr_t return_address) {
@@ -103,7 +112,8 @@ struct Places {
 
 void print(const Trace &trace, const char *severity, const char *format, va_list arguments) {
   Places places;
-  for (int i = 0; i < trace.depth && places.count < Places::capacity; i++) places.add(trace.pcs[i]);
+  for (int i = 0; i < trace.depth && places.count < Places::capacity; i++)
+    trace.interpreted ? places.add(*reinterpret_cast<const Step *>(trace.pcs[i])) : places.add(trace.pcs[i]);
   const char *place = places.count ? places.users[0] : places.fallback;
   fprintf(stderr, "%s: %s: ", *place ? place : "offramp simulator", severity);
   vfprintf(stderr, format, arguments);

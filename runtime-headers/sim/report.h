@@ -14,9 +14,21 @@ struct Caller {
   (::offramp_sim::Caller{reinterpret_cast<uintptr_t>(__builtin_return_address(0)),                                     \
                          *static_cast<uintptr_t *>(__builtin_frame_address(0))})
 
-// Return addresses, innermost first.
+// As in "file:line".
+struct Place {
+  const char *text;
+  const Place *inlined_at;
+};
+
+// An instruction of interpreted code. Its address serves as a `pc`.
+struct Step {
+  const Place *place;
+};
+
+// Return addresses or steps, innermost first.
 struct Trace {
   static constexpr int capacity = 24;
+  bool interpreted = false;
   int depth = 0;
   uintptr_t pcs[capacity];
 };

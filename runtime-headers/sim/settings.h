@@ -6,6 +6,13 @@
 
 namespace offramp_sim {
 
+// Whether kernels are nvcc's PTX, which `ptx/` executes, or the host compiler's code, which `native/` calls.
+#ifdef OFFRAMP_CUDA_SIM
+constexpr bool executes_ptx = true;
+#else
+constexpr bool executes_ptx = false;
+#endif
+
 constexpr int max_devices = 16;
 constexpr unsigned max_block_threads = 1024;
 

@@ -46,6 +46,16 @@ fn prints_pass(program: &mut Command) -> Result<(), String> {
 pub fn passes(case: &Case, space: &Workspace, chip: Chip) -> Result<(), String> {
     let build = succeed(compiler(case, space, chip).arg("--remarks").args(&case.sources))?;
     check_diagnostics(case, &build, chip)?;
+    passes_checked(case, space)?;
+    match case.values("host").next() {
+        Some("PASS") => prints_pass(program(case, space, &[])?.env("OFFRAMP_SIM_DEVICES", "0")),
+        Some(other) => Err(format!("cannot read `host: {other}`")),
+        None => Ok(()),
+    }
+}
+
+/// Runs the built `program` under each seed and the race detector.
+pub fn passes_checked(case: &Case, space: &Workspace) -> Result<(), String> {
     for seed in SEEDS {
         let profile = space.path(format!("profile-{seed}.json"));
         prints_pass(program(case, space, &checked(seed))?.env("OFFRAMP_PROFILE", &profile))?;
@@ -54,11 +64,7 @@ pub fn passes(case: &Case, space: &Workspace, chip: Chip) -> Result<(), String> 
             return Err(format!("the profile shows no kernel launch:\n{text}"));
         }
     }
-    match case.values("host").next() {
-        Some("PASS") => prints_pass(program(case, space, &[])?.env("OFFRAMP_SIM_DEVICES", "0")),
-        Some(other) => Err(format!("cannot read `host: {other}`")),
-        None => Ok(()),
-    }
+    Ok(())
 }
 
 fn launches(profile: &str) -> Option<u64> {

@@ -4,6 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use crate::case::{self, Case};
+use crate::simulated;
 use crate::workspace::{Finished, Workspace, succeed};
 
 fn build(case: &Case, space: &Workspace, compiler: &mut Command, section: &str) -> Result<Finished, String> {
@@ -16,9 +17,10 @@ pub fn hipcc(case: &Case, space: &Workspace) -> Result<(), String> {
     build(case, space, space.offramp("cc").args(["--backend=hip", "--arch=gfx90a"]), ".hip_fatbin").map(drop)
 }
 
+/// Also runs the PTX.
 pub fn nvcc(case: &Case, space: &Workspace) -> Result<(), String> {
     let mut compiler = space.offramp("cc");
-    compiler.args(["--backend=cuda", "--arch=sm_90"]).env("NVCC_APPEND_FLAGS", "--keep --resource-usage");
+    compiler.args(["--backend=cuda-sim", "--arch=sm_90"]).env("NVCC_APPEND_FLAGS", "--keep --resource-usage");
     let build = build(case, space, &mut compiler, ".nv_fatbin")?;
     let is_ptx = |path: &std::path::PathBuf| path.extension().is_some_and(|extension| extension == "ptx");
     let files = case::entries(&space.path(".")).into_iter().filter(is_ptx);
@@ -32,7 +34,8 @@ pub fn nvcc(case: &Case, space: &Workspace) -> Result<(), String> {
     if let Some(text) = case.values("no-ptx").find(|text| ptx.contains(text)) {
         return Err(format!("the PTX holds `{text}`"));
     }
-    case.values("registers").try_for_each(|limit| check_resources(limit, &build))
+    case.values("registers").try_for_each(|limit| check_resources(limit, &build))?;
+    simulated::passes_checked(case, space)
 }
 
 /// Reads ptxas's "Used 14 registers" and "0 bytes stack frame", and nvlink's "used 14 registers, 0 stack".

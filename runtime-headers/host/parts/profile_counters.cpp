@@ -1,13 +1,19 @@
 // The simulator's counters in the profile. A GPU has none.
 #include "profile.h"
 
-#ifdef OFFRAMP_SIM
+#ifdef OFFRAMP_ON_SIMULATOR
 #include <offramp_sim_counters.h>
 #endif
 
 namespace offramp_host::profile {
 
-#ifdef OFFRAMP_SIM
+#ifdef OFFRAMP_ON_SIMULATOR
+
+#ifdef OFFRAMP_CUDA_SIM
+constexpr bool counts_instructions = true;
+#else
+constexpr bool counts_instructions = false;
+#endif
 
 static offramp_sim::KernelCounts counts_of(const Totals &kernel) {
   offramp_sim::KernelCounts sum{};
@@ -18,14 +24,15 @@ static offramp_sim::KernelCounts counts_of(const Totals &kernel) {
 void print_counters(const std::map<Key, Totals> &kernels) {
   constexpr unsigned sector_bytes = 32;
   bool has_sample = false;
-  std::fprintf(stderr, "\n%10s %12s %6s %15s %10s %10s  simulated kernel\n", "requests", "sectors", "used",
-               "bank conflicts", "atomics", "barriers");
+  std::fprintf(stderr, "\n%10s %12s %6s %15s %10s %10s%s  simulated kernel\n", "requests", "sectors", "used",
+               "bank conflicts", "atomics", "barriers", counts_instructions ? "   instructions" : "");
   for (const auto &[key, totals] : kernels) {
     const offramp_sim::KernelCounts counts = counts_of(totals);
     const unsigned long long used = counts.sectors ? 100 * counts.bytes_used / (sector_bytes * counts.sectors) : 100;
-    std::fprintf(stderr, "%10llu %12llu %5llu%% %15llu %10llu %10llu  %s (%s:%d)%s\n", counts.requests, counts.sectors,
-                 used, counts.bank_conflicts, counts.atomics, counts.barriers, key.name, key.file, key.line,
-                 counts.is_sample ? " *" : "");
+    std::fprintf(stderr, "%10llu %12llu %5llu%% %15llu %10llu %10llu", counts.requests, counts.sectors, used,
+                 counts.bank_conflicts, counts.atomics, counts.barriers);
+    if (counts_instructions) std::fprintf(stderr, " %14llu", counts.instructions);
+    std::fprintf(stderr, "  %s (%s:%d)%s\n", key.name, key.file, key.line, counts.is_sample ? " *" : "");
     has_sample |= counts.is_sample;
   }
   if (has_sample)
@@ -38,6 +45,7 @@ void write_counters(std::FILE *out, const Totals &kernel) {
                counts.requests, counts.sectors, counts.bytes_used, counts.bank_conflicts);
   std::fprintf(out, ", \"sampled\": %s, \"atomics\": %llu, \"barriers\": %llu", counts.is_sample ? "true" : "false",
                counts.atomics, counts.barriers);
+  if (counts_instructions) std::fprintf(out, ", \"instructions\": %llu", counts.instructions);
 }
 
 #else

@@ -12,6 +12,11 @@
 #define GPU(name) cuda##name
 #endif
 
+#if defined(OFFRAMP_SIM) || defined(OFFRAMP_CUDA_SIM)
+#define OFFRAMP_ON_SIMULATOR
+#include <offramp_sim_memory.h>
+#endif
+
 #include "../../include/openacc.h"
 
 namespace offramp_host::vendor {
@@ -39,11 +44,8 @@ using Properties = cudaDeviceProp;
 #endif
 
 // Whether kernels can use memory from plain `malloc`.
-inline GPU(Error_t) reaches_host_memory(int *answer, [[maybe_unused]] int device) {
-#if defined(OFFRAMP_SIM)
-  *answer = offramp_sim_reach_host_memory();
-  return GPU(Success);
-#elif defined(OFFRAMP_HIP)
+inline GPU(Error_t) reaches_host_memory(int *answer, int device) {
+#ifdef OFFRAMP_HIP
   return hipDeviceGetAttribute(answer, hipDeviceAttributePageableMemoryAccess, device);
 #else
   return cudaDeviceGetAttribute(answer, cudaDevAttrPageableMemoryAccess, device);
@@ -106,7 +108,7 @@ inline GPU(Error_t) set_limits([[maybe_unused]] size_t stack_bytes, [[maybe_unus
 }
 
 // Lets the simulator check accesses against the part of a pooled block that is in use.
-#ifdef OFFRAMP_SIM
+#ifdef OFFRAMP_ON_SIMULATOR
 using offramp_sim::restrict_allocation;
 #else
 inline void restrict_allocation(void *, void *, size_t, const char *) {}

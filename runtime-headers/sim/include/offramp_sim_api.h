@@ -1,7 +1,7 @@
 // The runtime API that CUDA and HIP share. The including header defines OFFRAMP_SIM_API to add the vendor's prefix.
 #pragma once
 
-#include <stddef.h>
+#include "offramp_sim_memory.h"
 
 #define __host__
 #define __device__
@@ -18,10 +18,10 @@ struct dim3 {
   constexpr dim3(unsigned width = 1, unsigned height = 1, unsigned depth = 1) : x(width), y(height), z(depth) {}
 };
 
-namespace offramp_sim {
+struct CUstream_st;
+struct CUevent_st;
 
-struct Stream;
-struct Event;
+namespace offramp_sim {
 
 struct DeviceProperties {
   char name[256];
@@ -30,11 +30,6 @@ struct DeviceProperties {
   int warpSize, maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3];
   int major, minor, multiProcessorCount, maxThreadsPerMultiProcessor, managedMemory;
 };
-
-// Tells the simulator that a pool now uses only `bytes` from `begin` of a device allocation, for the variable `name`
-// (copied; may be null). The bytes are poisoned afresh. With 0 bytes the block counts as freed. Takes effect at once,
-// so queued work must no longer need the block's previous use.
-void restrict_allocation(void *block, void *begin, size_t bytes, const char *name);
 
 } // namespace offramp_sim
 
@@ -80,8 +75,8 @@ struct API(FuncAttributes) {
   int maxThreadsPerBlock, numRegs, maxDynamicSharedSizeBytes;
 };
 
-using API(Stream_t) = offramp_sim::Stream *;
-using API(Event_t) = offramp_sim::Event *;
+using API(Stream_t) = CUstream_st *;
+using API(Event_t) = CUevent_st *;
 using API(HostFn_t) = void (*)(void *data);
 using API(StreamCallback_t) = void (*)(API(Stream_t) stream, API(Error_t) status, void *data);
 
@@ -153,9 +148,6 @@ API(Error_t) API(EventElapsedTime)(float *milliseconds, API(Event_t) start, API(
 API(Error_t)
 API(LaunchKernel)
 (const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes = 0, API(Stream_t) = nullptr);
-/* Whether kernels may touch host memory. They may not until the program asks, so that one which maps its data is
- * checked. */
-int offramp_sim_reach_host_memory(void);
 /* Whether the address lies in memory that the simulator gave out. */
 int offramp_sim_has_allocated(const void *address);
 

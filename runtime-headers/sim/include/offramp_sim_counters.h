@@ -10,13 +10,14 @@ struct KernelCounts {
   unsigned long long bank_conflicts;
   bool is_sample; // The counts above cover only a part of the work.
 
-  unsigned long long atomics;  // On global memory, one for each thread.
-  unsigned long long barriers; // One for each block.
+  unsigned long long atomics;      // On global memory, one for each thread.
+  unsigned long long barriers;     // One for each block.
+  unsigned long long instructions; // Of PTX, one for each thread. Other kernels have none.
 
   void operator+=(const KernelCounts &other) {
     requests += other.requests, sectors += other.sectors, bytes_used += other.bytes_used;
     bank_conflicts += other.bank_conflicts, is_sample |= other.is_sample;
-    atomics += other.atomics, barriers += other.barriers;
+    atomics += other.atomics, barriers += other.barriers, instructions += other.instructions;
   }
 };
 

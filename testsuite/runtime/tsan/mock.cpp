@@ -15,12 +15,12 @@
 #include <thread>
 #include <vector>
 
-namespace offramp_sim {
-
 using Done = std::shared_future<void>;
+using Stream = CUstream_st;
+using Event = CUevent_st;
 
-struct Stream {
-  explicit Stream(int on) : device(on) {
+struct CUstream_st {
+  explicit CUstream_st(int on) : device(on) {
     std::thread([this] { serve(); }).detach();
   }
 
@@ -55,10 +55,12 @@ struct Stream {
   Done last;
 };
 
-struct Event {
+struct CUevent_st {
   int device;
   Done done;
 };
+
+namespace offramp_sim {
 
 // The write makes the reuse of a block that a kernel still needs a race.
 void restrict_allocation(void *, void *begin, size_t bytes, const char *) { std::memset(begin, 0xff, bytes); }
@@ -114,9 +116,10 @@ const char *cudaGetErrorString(cudaError_t) { return "the stream or event is ano
 cudaError_t cudaGetDeviceCount(int *count) { return answer(count, 2); }
 cudaError_t cudaSetDevice(int device) { return answer(&current_device, device); }
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int) { return answer(properties, cudaDeviceProp{}); }
-int offramp_sim_reach_host_memory() { return 0; }
 int offramp_sim_has_allocated(const void *) { return 0; }
-cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr, int) { return answer(value, 1024); }
+cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int) {
+  return answer(value, attribute == cudaDevAttrPageableMemoryAccess ? 0 : 1024);
+}
 cudaError_t cudaMalloc(void **pointer, size_t bytes) { return answer(pointer, std::aligned_alloc(256, bytes)); }
 
 cudaError_t cudaHostAlloc(void **pointer, size_t bytes, unsigned) { return cudaMalloc(pointer, bytes); }

@@ -21,6 +21,7 @@ enum hipDeviceAttribute_t {
   hipDeviceAttributeComputeCapabilityMajor = 75,
   hipDeviceAttributeComputeCapabilityMinor = 76,
   hipDeviceAttributeManagedMemory = 83,
+  hipDeviceAttributePageableMemoryAccess = 88,
   hipDeviceAttributeSharedMemPerBlockOptin = 97,
 };
 

@@ -1,0 +1,13 @@
+// What a pool tells the simulator about device memory.
+#pragma once
+
+#include <stddef.h>
+
+namespace offramp_sim {
+
+// Tells the simulator that a pool now uses only `bytes` from `begin` of a device allocation, for the variable `name`
+// (copied; may be null). The bytes are poisoned afresh. With 0 bytes the block counts as freed. Takes effect at once,
+// so queued work must no longer need the block's previous use.
+void restrict_allocation(void *block, void *begin, size_t bytes, const char *name);
+
+} // namespace offramp_sim
