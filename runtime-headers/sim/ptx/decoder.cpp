@@ -173,9 +173,9 @@ private:
         depth++;
       else if (lexer.take("}") || lexer.take(")") || lexer.take("]"))
         depth--;
-      else if (!lexer.take("|") && !lexer.take(","))
+      else if (!lexer.take(","))
         operands.push_back(read_operand());
-    } while (depth > 0 || lexer.peek() == "|");
+    } while (depth > 0 || lexer.take("|"));
     statement.groups.push_back(operands.size() - before);
   }
 
