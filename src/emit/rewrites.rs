@@ -79,6 +79,7 @@ impl Device<'_> {
         let program = self.program;
         Some(match rewrite {
             Rewrite::Remove => String::new(),
+            Rewrite::Unrestricted => format!("offramp::Value<{}>", self.text.words(range)),
             Rewrite::Member if program.text(range.start) == "this" => {
                 format!("{}{}", self.own, self.text.words(TokenRange { start: range.start + 1, ..range }))
             }

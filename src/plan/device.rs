@@ -62,6 +62,8 @@ pub struct Body {
     pub windows: Vec<Window>,
     /// Changes to the user's text wherever a step quotes it. They nest but never cross.
     pub rewrites: Vec<(TokenRange, Rewrite)>,
+    /// Its threads never read each other's writes, so a pointer that it writes through may be `__restrict__`.
+    pub keeps_restrict: bool,
 }
 
 /// Threads that can wait for each other.
@@ -343,6 +345,8 @@ pub struct Window {
 
 pub enum Rewrite {
     Remove,
+    /// The name of a `restrict` pointer's type, which must lose the qualifier.
+    Unrestricted,
     /// A member that is named without `this`.
     Member,
     This,

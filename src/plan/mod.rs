@@ -22,6 +22,7 @@ mod read_only;
 mod region;
 mod remarks;
 mod requests;
+mod restrict;
 mod storage;
 
 pub use capture::lambda_of;
@@ -135,6 +136,7 @@ impl Planner<'_> {
                 self.diagnostics.append(&mut walked.diagnostics);
                 is_restructured = !matches!(walked.body.steps[..], [] | [Step::Code(_)]);
                 body = walked.body;
+                restrict::settle(self.analysis, scope, program[function].range, &mut body);
             }
             let declarations = self.analysis.declarations(function);
             self.plan.functions.push(DeviceFunction { declarations, definition, body, is_restructured, is_external });

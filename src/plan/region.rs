@@ -157,6 +157,7 @@ impl Planner<'_> {
             && walked.shape.must_not_overlap.is_empty()
             && region.requests.iter().all(|request| request.size != Size::Lanes);
         read_only.retain(|symbol| walked.captured.contains(&Some(*symbol)) && !walked.shared_captures.contains(symbol));
+        restrict::settle(self.analysis, region.body, range, &mut walked.body);
         let mut kernel = Kernel {
             name: format!("{name}_line_{line}"),
             token,

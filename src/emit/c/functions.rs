@@ -18,11 +18,13 @@ pub fn write(emitter: &Emitter, side: &Side) -> (String, String) {
         let Some(&id) = function.definition.as_ref().or(function.declarations.last()) else { continue };
         let mut device = Device::new(emitter, &function.body, id, None, emitter.local_namer());
         let views = arrays::parameter_views(&device, id);
+        program[id].body.into_iter().for_each(|body| device.make_changes(&device.with_clauses(body)));
         let is_shared = symbol_of(emitter, id).is_some_and(|symbol| on_host.contains(&symbol));
         let head = head(&device, function, id, &views, is_shared);
         prototypes.line(format!("{head};"));
-        let Some(body) = program[id].body else { continue };
-        device.make_changes(&device.with_clauses(body));
+        if program[id].body.is_none() {
+            continue;
+        }
         definitions.line("");
         device.text.comments_before(program[id].range.start, &mut definitions);
         definitions.go_to(program.presumed(program[id].range.start));

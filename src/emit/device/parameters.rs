@@ -163,11 +163,16 @@ impl Device<'_> {
         };
         let is_read_only = kernel.read_only.contains(&symbol) && !program.is_view(&variable.ty);
         let is_plain_pointer = capture.passing == Passing::Pointer && !program.is_variably_modified(&variable.ty);
+        let is_copy = matches!(capture.passing, Passing::Value | Passing::Pointer);
         // A `__global__` function says in its own parameters what the launch says for a kernel in place.
+        let is_restrict = variable.ty.qualifiers.restrict;
+        let may_stay = is_read_only || kernel.body.keeps_restrict;
         if (is_read_only && self.emitter.is_c())
-            || (is_plain_pointer && variable.ty.qualifiers.restrict && variable.ty.written.is_none())
+            || (is_plain_pointer && is_restrict && may_stay && variable.ty.written.is_none())
         {
             ty = ty.restricted();
+        } else if is_restrict && !may_stay && variable.ty.written.is_some() && is_copy {
+            ty = ty.through("Value");
         }
         if is_read_only && !self.emitter.is_c() {
             argument = format!("offramp::read_only({argument})");

@@ -1,0 +1,70 @@
+//! Decides where `restrict` may reach a GPU's compiler.
+//!
+//! That compiler takes it to mean that no other thread writes the memory, and keeps a value across a barrier, an atomic
+//! or a lock. So it stays only in code that provably never hands data from one thread to another.
+
+use super::analysis::Analysis;
+use super::device::{Body, Combine, Rewrite, Step};
+use crate::preprocess::{TokenId, TokenRange};
+use crate::syntax::{Program, StmtId, SymbolKind};
+
+/// `body` was made from `stmt`, and `range` holds all its declarations.
+pub fn settle(analysis: &Analysis, stmt: StmtId, range: TokenRange, body: &mut Body) {
+    let is_atomic =
+        |rewrite: &Rewrite| matches!(rewrite, Rewrite::Atomic(_) | Rewrite::Accumulate(_) | Rewrite::ByLeader { .. });
+    body.keeps_restrict = body.steps.iter().all(is_unsynchronised)
+        && !body.rewrites.iter().any(|(_, rewrite)| is_atomic(rewrite))
+        && !analysis.effects(stmt).calls.writes;
+    if !body.keeps_restrict {
+        body.rewrites.extend(removals(analysis.program, range));
+    }
+}
+
+fn is_unsynchronised(step: &Step) -> bool {
+    match step {
+        Step::Code(_)
+        | Step::Comments(_)
+        | Step::Quote(_)
+        | Step::Operator(_)
+        | Step::Original(_)
+        | Step::Declare(_)
+        | Step::TrackLast
+        | Step::CopyOut { .. } => true,
+        // These follow all of the user's code.
+        Step::Combine(_, Combine::Post { .. }) | Step::FinishTotals(_) => true,
+        Step::Scope(steps) => steps.iter().all(is_unsynchronised),
+        Step::Control { bodies, .. } => bodies.iter().flatten().all(is_unsynchronised),
+        Step::Loop(shared) => shared.windows.is_empty() && shared.steps.iter().all(is_unsynchronised),
+        Step::Only(..)
+        | Step::Barrier(_)
+        | Step::Flush
+        | Step::Critical { .. }
+        | Step::Part { .. }
+        | Step::Context(_)
+        | Step::Hoist(_)
+        | Step::Initialise(..)
+        | Step::Combine(..)
+        | Step::Broadcast(..)
+        | Step::Stage(_)
+        | Step::Passes { .. } => false,
+    }
+}
+
+/// Compilers act only on the qualifier of a variable itself. One further in is part of a type that others must match.
+fn removals(program: &Program, range: TokenRange) -> Vec<(TokenRange, Rewrite)> {
+    let is_restrict = |token: TokenId| matches!(program.text(token), "restrict" | "__restrict" | "__restrict__");
+    let is_qualifier = |&token: &TokenId| is_restrict(token) || matches!(program.text(token), "const" | "volatile");
+    let mut removals = Vec::new();
+    for (token, symbol) in program.mentions(range) {
+        let variable = &program[symbol];
+        if variable.token != token || !matches!(variable.kind, SymbolKind::Local | SymbolKind::Parameter) {
+            continue;
+        }
+        let qualifiers = (range.start..token).rev().take_while(is_qualifier);
+        let written = qualifiers.filter(|&token| is_restrict(token) && program.references[token].is_none());
+        removals.extend(written.map(|token| (TokenRange::single(token), Rewrite::Remove)));
+        let alias = variable.ty.written.filter(|&name| variable.ty.qualifiers.restrict && range.encloses(name));
+        removals.extend(alias.map(|name| (name, Rewrite::Unrestricted)));
+    }
+    removals
+}
