@@ -15,7 +15,7 @@ import write_c
 import write_fortran
 
 HOST_COMPILERS = {"c": "gcc", "cpp": "g++", "f90": "gfortran"}
-CHIPS = [("sm_90", "-O0"), ("gfx90a", "-O1")]
+CHIPS = {"sim": [("sm_90", "-O0"), ("gfx90a", "-O1")], "cuda-sim": [("sm_90", "-O3")]}
 
 
 class Disagreement(Exception):
@@ -40,21 +40,21 @@ def source_of(seed: int, languages: list[str], cases: int) -> tuple[str, str]:
     return language, write_c.write(program, model, language == "cpp")
 
 
-def compare(offramp: Path, source: Path, seed: int, with_vendors: bool) -> None:
+def compare(offramp: Path, source: Path, seed: int, backend: str, with_vendors: bool) -> None:
     folder = source.parent
     plain, simulated, driver = folder / "plain", folder / "simulated", "fc" if source.suffix == ".f90" else "cc"
     output_of([HOST_COMPILERS[source.suffix[1:]], "-w", source, "-o", plain], folder)
     expected = output_of([plain], folder).splitlines()
-    chip, level = CHIPS[seed // 7 % 2]
-    output_of([offramp, driver, "--backend=sim", f"--arch={chip}", level, "-w", source, "-o", simulated], folder)
+    chip, level = CHIPS[backend][seed // 7 % len(CHIPS[backend])]
+    output_of([offramp, driver, f"--backend={backend}", f"--arch={chip}", level, "-w", source, "-o", simulated], folder)
     for settings in ({"OFFRAMP_SIM_RACES": "1"}, {"OFFRAMP_SIM_SEED": str(seed)}, {"OFFRAMP_SIM_DEVICES": "0"}):
         found = output_of([simulated], folder, settings).splitlines()
         if found != expected:
             wrong = [" ".join(line.split()[:2]) for line in expected if line not in found]
             raise Disagreement(f"on {chip} with {settings}, these differ: {', '.join(wrong)}")
-    for backend, chip in [("cuda", "sm_90"), ("hip", "gfx90a")] if with_vendors else []:
+    for vendor, chip in [("cuda", "sm_90"), ("hip", "gfx90a")] if with_vendors else []:
         output_of(
-            [offramp, driver, f"--backend={backend}", f"--arch={chip}", "-w", "-c", source, "-o", simulated], folder
+            [offramp, driver, f"--backend={vendor}", f"--arch={chip}", "-w", "-c", source, "-o", simulated], folder
         )
 
 
@@ -62,6 +62,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("offramp", type=Path)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--backend", choices=list(CHIPS), default="sim")
     parser.add_argument("--programs", type=int, default=8)
     parser.add_argument("--cases", type=int, default=10, help="regions in each program")
     parser.add_argument("--languages", nargs="+", choices=list(HOST_COMPILERS), default=list(HOST_COMPILERS))
@@ -81,6 +82,7 @@ def main() -> int:
                     options.offramp.resolve(),
                     source,
                     seed,
+                    options.backend,
                     options.vendors_every > 0 and seed % options.vendors_every == 0,
                 )
             except Disagreement as problem:

@@ -82,11 +82,13 @@ fn main() {
             }
         }
     }
-    for (first, name) in ["c", "cpp", "f90"].into_iter().enumerate() {
+    let languages = ["c", "cpp", "f90"].into_iter().enumerate();
+    for ((first, name), backend) in languages.flat_map(|language| [(language, "sim"), (language, "cuda-sim")]) {
         let mut command = Workspace::new().command(suite.join("differential/compare.py"));
-        command.args([workspace::OFFRAMP, "--programs=2", "--vendors-every=4", "--languages", name]);
+        command.args([workspace::OFFRAMP, "--programs=2", "--languages", name, "--backend", backend]);
+        command.args((backend == "sim").then_some("--vendors-every=4"));
         command.arg(format!("--first={}", 6 * first)).current_dir(ROOT);
-        trials.push(Trial::test(format!("script::differential/{name}"), move || {
+        trials.push(Trial::test(format!("script::differential/{backend}/{name}"), move || {
             Ok(workspace::succeed(&mut command).map(drop)?)
         }));
     }

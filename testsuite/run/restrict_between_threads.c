@@ -8,7 +8,8 @@ typedef int *restrict Cell;
 /* In each round every lane adds the cell to its sum, and then one doubles the cell. */
 #define SWEEP(cell) \
   for (int round = 0; round < ROUNDS; round++) { \
-    _Pragma("acc loop vector") for (int i = 0; i < N; i++) sums[i] += cell[0]; \
+    const int seen = cell[0]; \
+    _Pragma("acc loop vector") for (int i = 0; i < N; i++) sums[i] += seen; \
     cell[0] = sums[N - 1] + 1; \
   }
 
