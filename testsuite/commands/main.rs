@@ -1,8 +1,9 @@
-//! The commands as a user meets them. Only the tests in `vendor` need nvcc and hipcc.
+//! The commands as a user meets them. Only the tests in `vendor` and `cuda_sim` need nvcc and hipcc.
 
 mod build_systems;
 mod cc;
 mod check;
+mod cuda_sim;
 mod faults;
 mod libraries;
 mod limits;

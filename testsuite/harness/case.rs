@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::workspace::Finished;
 
-const SOURCES: &[&str] = &["c", "cpp", "f", "F", "f90", "F90"];
+const SOURCES: &[&str] = &["c", "cpp", "cu", "f", "F", "f90", "F90"];
 const HEADERS: &[&str] = &["h", "hpp"];
 const KEYS: [&str; 13] = [
     "note",

@@ -53,6 +53,7 @@ const FOLDERS: &[Folder] = &[
         checks: &[
             ("sm_90", |case, space| simulated::stops(case, space, NVIDIA)),
             ("gfx90a", |case, space| simulated::stops(case, space, AMD)),
+            ("nvcc", vendor::nvcc_stops),
         ],
     },
     Folder {
@@ -64,6 +65,7 @@ const FOLDERS: &[Folder] = &[
         ],
     },
     Folder { name: "sim", annotations: &["flags", "env", "expect"], checks: HANDWRITTEN },
+    Folder { name: "ptx", annotations: &["env", "expect", "ptx"], checks: &[("nvcc", vendor::nvcc_handwritten)] },
     Folder { name: "runtime", annotations: &["flags", "env", "expect"], checks: HANDWRITTEN },
 ];
 

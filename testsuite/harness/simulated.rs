@@ -90,11 +90,19 @@ fn check_diagnostics(case: &Case, build: &Finished, chip: Chip) -> Result<(), St
 
 pub fn stops(case: &Case, space: &Workspace, chip: Chip) -> Result<(), String> {
     succeed(compiler(case, space, chip).args(&case.sources))?;
+    stops_checked(case, space)
+}
+
+pub fn stops_checked(case: &Case, space: &Workspace) -> Result<(), String> {
     case.check_stop(&finish(&mut program(case, space, &checked(SEEDS[0]))?)?)
 }
 
 pub fn handwritten(case: &Case, space: &Workspace, chip: Chip) -> Result<(), String> {
     succeed(compiler(case, space, chip).args(["-x", "cu"]).args(&case.sources))?;
+    passes_or_stops(case, space)
+}
+
+pub fn passes_or_stops(case: &Case, space: &Workspace) -> Result<(), String> {
     let mut program = program(case, space, &[])?;
     match case.values("expect").next() {
         Some(_) => case.check_stop(&finish(&mut program)?),
@@ -117,7 +125,7 @@ pub fn planted(case: &Case, space: &Workspace, chip: Chip) -> Result<(), String>
     prints_pass(&mut program(case, space, &checked(SEEDS[0]))?)?;
     case.values("remove").try_for_each(|text| remove_line(&emitted, text))?;
     build()?;
-    case.check_stop(&finish(&mut program(case, space, &checked(SEEDS[0]))?)?)
+    stops_checked(case, space)
 }
 
 /// Leaves the line empty, so that the others keep their numbers.

@@ -17,8 +17,23 @@ pub fn hipcc(case: &Case, space: &Workspace) -> Result<(), String> {
     build(case, space, space.offramp("cc").args(["--backend=hip", "--arch=gfx90a"]), ".hip_fatbin").map(drop)
 }
 
-/// Also runs the PTX.
 pub fn nvcc(case: &Case, space: &Workspace) -> Result<(), String> {
+    build_ptx(case, space)?;
+    simulated::passes_checked(case, space)
+}
+
+pub fn nvcc_stops(case: &Case, space: &Workspace) -> Result<(), String> {
+    build_ptx(case, space)?;
+    simulated::stops_checked(case, space)
+}
+
+pub fn nvcc_handwritten(case: &Case, space: &Workspace) -> Result<(), String> {
+    build_ptx(case, space)?;
+    simulated::passes_or_stops(case, space)
+}
+
+/// Builds `program` for `cuda-sim`, whose device code is that of `cuda`.
+fn build_ptx(case: &Case, space: &Workspace) -> Result<(), String> {
     let mut compiler = space.offramp("cc");
     compiler.args(["--backend=cuda-sim", "--arch=sm_90"]).env("NVCC_APPEND_FLAGS", "--keep --resource-usage");
     let build = build(case, space, &mut compiler, ".nv_fatbin")?;
@@ -34,8 +49,7 @@ pub fn nvcc(case: &Case, space: &Workspace) -> Result<(), String> {
     if let Some(text) = case.values("no-ptx").find(|text| ptx.contains(text)) {
         return Err(format!("the PTX holds `{text}`"));
     }
-    case.values("registers").try_for_each(|limit| check_resources(limit, &build))?;
-    simulated::passes_checked(case, space)
+    case.values("registers").try_for_each(|limit| check_resources(limit, &build))
 }
 
 /// Reads ptxas's "Used 14 registers" and "0 bytes stack frame", and nvlink's "used 14 registers, 0 stack".

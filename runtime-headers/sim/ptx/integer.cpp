@@ -62,13 +62,16 @@ template <class T, bool Remainder> const Instruction *divide(const Instruction &
 
 enum Carrying : unsigned { TakesCarry = 1, SetsCarry = 2, Subtracts = 4, Multiplies = 8, High = 16 };
 
+// PTX's manual says that a subtraction sets the flag if it borrows. It is the reverse: nvcc's own 128-bit division
+// follows `subc` with `addc`, and counts on that.
 template <class T> const Instruction *carry(const Instruction &at, Frame &frame) {
   const T first = frame.get<T>(at.operands[1]), second = frame.get<T>(at.operands[2]);
   const uint64_t product = at.variant & High ? multiply_high(first, second) : multiply_wide(first, second);
   const __uint128_t a = static_cast<Unsigned<T>>(at.variant & Multiplies ? product : to_bits(first));
-  const __uint128_t b = __uint128_t{frame.get<Unsigned<T>>(at.operands.back())} +
-                        (at.variant & TakesCarry ? frame.registers[Carry] & 1 : 0);
-  const __uint128_t result = at.variant & Subtracts ? a - b : a + b;
+  const bool subtracts = at.variant & Subtracts;
+  const auto b =
+      static_cast<Unsigned<T>>(subtracts ? ~frame.value(at.operands.back()) : frame.value(at.operands.back()));
+  const __uint128_t result = a + b + (at.variant & TakesCarry ? frame.registers[Carry] & 1 : subtracts);
   if (at.variant & SetsCarry) frame.registers[Carry] = result >> width<T> & 1;
   frame.set(at.operands[0], static_cast<uint64_t>(result));
   return at.next();
