@@ -123,6 +123,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *ha
     return with_kernel(handle, [&](Kernel &kernel) {
       *attributes = {};
       attributes->sharedSizeBytes = kernel.static_shared_bytes;
+      attributes->ptxVersion = attributes->binaryVersion = 10 * settings().chip.major + settings().chip.minor;
       attributes->localSizeBytes = kernel.local_bytes;
       attributes->maxThreadsPerBlock = static_cast<int>(kernel.max_threads);
       attributes->maxDynamicSharedSizeBytes = static_cast<int>(dynamic_limit(kernel));

@@ -81,9 +81,8 @@ Counting counting() {
 }
 
 Settings read_settings() {
-  const char *arch = OFFRAMP_SIM_ARCH;
   Settings read{};
-  read.chip = strncmp(arch, "gfx", 3) == 0 ? amd_chip(arch) : nvidia_chip(arch);
+  read.chip = strncmp(chip_name, "gfx", 3) == 0 ? amd_chip(chip_name) : nvidia_chip(chip_name);
   read.devices = static_cast<int>(number("OFFRAMP_SIM_DEVICES", 2, max_devices));
   read.memory_bytes = memory_size("OFFRAMP_SIM_MEMORY", size_t{8} << 30);
   read.races = number("OFFRAMP_SIM_RACES", 0, 1);

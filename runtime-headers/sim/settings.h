@@ -16,6 +16,9 @@ constexpr bool executes_ptx = false;
 constexpr int max_devices = 16;
 constexpr unsigned max_block_threads = 1024;
 
+// As in "sm_90".
+extern const char chip_name[];
+
 struct Chip {
   const char *name;
   bool amd;

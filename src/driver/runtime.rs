@@ -93,9 +93,9 @@ impl Runtime {
         self.archive(cache, &["host"], vendor, &toolkit.include_flags()?, toolkit.stamp())
     }
 
-    /// The host runtime, then the simulator that it rests on.
-    pub fn on_simulator(&self, cache: &Cache, target: &Target) -> Result<[PathBuf; 2]> {
-        let (mut flags, stamp, kernels) = if let Some(vendor) = target.backend.toolkit() {
+    /// The host runtime, the simulator that it rests on, and the name of the chip to imitate.
+    pub fn on_simulator(&self, cache: &Cache, target: &Target) -> Result<[PathBuf; 3]> {
+        let (flags, stamp, kernels) = if let Some(vendor) = target.backend.toolkit() {
             // nvcc's objects expect the layouts of CUDA's own headers, so those hide the simulator's stand-ins.
             let toolkit = Toolkit::find(vendor)?;
             let own = vec!["-DOFFRAMP_CUDA_SIM".into(), format!("-idirafter{}/sim/include", self.root)];
@@ -104,8 +104,9 @@ impl Runtime {
             (vec!["-DOFFRAMP_SIM".into(), self.simulator_include_flag()], None, "sim/native")
         };
         let host = self.archive(cache, &["host"], target.vendor, &flags, stamp.clone())?;
-        flags.extend(target.archs.iter().map(|arch| format!("-DOFFRAMP_SIM_ARCH=\"{arch}\"")));
-        Ok([host, self.archive(cache, &["sim", kernels], target.vendor, &flags, stamp)?])
+        let simulator = self.archive(cache, &["sim", kernels], target.vendor, &flags, stamp)?;
+        let chip = [format!("-DOFFRAMP_SIM_ARCH=\"{}\"", target.archs[0])];
+        Ok([host, simulator, self.archive(cache, &["sim/chip"], target.vendor, &chip, None)?])
     }
 
     fn archive(
@@ -117,7 +118,7 @@ impl Runtime {
         stamp: Option<String>,
     ) -> Result<PathBuf> {
         const NAME: &str = "library.a";
-        let part = folders[0];
+        let part = folders[0].rsplit('/').next().unwrap_or_default();
         let compile = |source: &str, folder: &Path| {
             let object = folder.join(source.replace('/', "-")).with_extension("o");
             let mut command = Command::new("g++");

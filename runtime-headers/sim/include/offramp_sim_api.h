@@ -72,7 +72,7 @@ enum API(FuncAttribute) {
 
 struct API(FuncAttributes) {
   size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
-  int maxThreadsPerBlock, numRegs, maxDynamicSharedSizeBytes;
+  int maxThreadsPerBlock, numRegs, maxDynamicSharedSizeBytes, ptxVersion, binaryVersion;
 };
 
 using API(Stream_t) = CUstream_st *;

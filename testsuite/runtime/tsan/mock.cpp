@@ -178,7 +178,7 @@ cudaError_t cudaEventDestroy(Event *event) {
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *) {
-  return answer(attributes, cudaFuncAttributes{0, 0, 0, 1024, 0, 0});
+  return answer(attributes, cudaFuncAttributes{0, 0, 0, 1024, 0, 0, 0, 0});
 }
 
 cudaError_t cudaFuncSetAttribute(const void *, cudaFuncAttribute, int) { return cudaSuccess; }
