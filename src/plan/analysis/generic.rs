@@ -43,6 +43,35 @@ fn defaults_of(program: &Program, record: RecordId) -> Vec<Type> {
     head.into_iter().flat_map(|head| types_in(program, head)).collect()
 }
 
+/// Adds the classes of `types`, and those that their members, bases and template arguments lead to.
+fn add_classes(program: &Program, mut types: Vec<Type>, records: &mut BTreeSet<RecordId>) {
+    let mut spellings = BTreeSet::new();
+    while let Some(ty) = types.pop() {
+        types.extend(ty.element());
+        if ty.object().written.is_none_or(|range| spellings.insert((range.start, range.end))) {
+            types.extend(arguments_of(program, &ty));
+        }
+        match &*ty.object().kind {
+            &TypeKind::Record(record) if records.insert(record) => {
+                types.extend(program[record].fields.iter().map(|&field| program[field].ty.clone()));
+                types.extend(program[record].bases.iter().cloned().chain(defaults_of(program, record)));
+                let methods = program[record].methods.iter();
+                types.extend(methods.flat_map(|&method| made_by(program, &program[method])));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Whether the code in `ranges`, whose objects are of the classes in `records`, may call a free operator.
+fn may_apply(program: &Program, operator: &Function, records: &BTreeSet<RecordId>, ranges: &[TokenRange]) -> bool {
+    if let Some(suffix) = operator.name.strip_prefix("operator\"\"") {
+        return ranges.iter().flat_map(|range| range.ids()).any(|token| program.text(token).ends_with(suffix));
+    }
+    let classes: Vec<_> = operator.parameters.iter().filter_map(|parameter| parameter.ty.record()).collect();
+    classes.is_empty() || classes.iter().any(|class| records.contains(class))
+}
+
 /// The classes that device code mentions, or the callers of the templates among `hosts`, with the classes of their members.
 pub fn template_arguments(program: &Program, hosts: &[FunctionId]) -> Vec<RecordId> {
     let is_generic = |function| is_generic(program, function);
@@ -77,31 +106,23 @@ pub fn template_arguments(program: &Program, hosts: &[FunctionId]) -> Vec<Record
         }
     }
     // A proxy or an expression template is a class that only the operators and functions which make it mention.
-    let is_free_operator = |function: &&Function| function.record.is_none() && function.name.starts_with("operator");
-    let mut makers: Vec<_> = program.functions.iter().filter(is_free_operator).collect();
-    for symbol in ranges.into_iter().flat_map(|range| program.mentions(range)).map(|(_, symbol)| &program[symbol]) {
+    for symbol in ranges.iter().flat_map(|&range| program.mentions(range)).map(|(_, symbol)| &program[symbol]) {
         types.push(symbol.ty.clone());
         if let SymbolKind::Functions(overloads) = &symbol.kind {
-            makers.extend(overloads.iter().map(|&function| &program[function]));
+            types.extend(overloads.iter().flat_map(|&function| made_by(program, &program[function])));
         }
     }
-    types.extend(makers.into_iter().flat_map(|maker| made_by(program, maker)));
+    let is_free_operator = |function: &&Function| function.record.is_none() && function.name.starts_with("operator");
+    let mut operators: Vec<_> = program.functions.iter().filter(is_free_operator).collect();
     let mut records = BTreeSet::new();
-    let mut spellings = BTreeSet::new();
-    while let Some(ty) = types.pop() {
-        types.extend(ty.element());
-        if ty.object().written.is_none_or(|range| spellings.insert((range.start, range.end))) {
-            types.extend(arguments_of(program, &ty));
+    loop {
+        add_classes(program, types, &mut records);
+        let applied: Vec<_>;
+        (applied, operators) = operators.into_iter().partition(|it| may_apply(program, it, &records, &ranges));
+        if applied.is_empty() {
+            break;
         }
-        match &*ty.object().kind {
-            &TypeKind::Record(record) if records.insert(record) => {
-                types.extend(program[record].fields.iter().map(|&field| program[field].ty.clone()));
-                types.extend(program[record].bases.iter().cloned().chain(defaults_of(program, record)));
-                let methods = program[record].methods.iter();
-                types.extend(methods.flat_map(|&method| made_by(program, &program[method])));
-            }
-            _ => {}
-        }
+        types = applied.into_iter().flat_map(|operator| made_by(program, operator)).collect();
     }
     // A specialisation of a library's template, such as `std::less<Key>`, goes with the class that it is for.
     let is_for_them = |record: &RecordId| {
