@@ -135,8 +135,8 @@ inline bool may_overlap(offramp_op *op, Address left, Address right) {
 
 // ---- Resources that a launch fills in ----
 
-template <class T> Slices<T> slices(Owner owner, long long length, bool optional = false) {
-  return {Count(length > 0 ? length : 0), owner, optional, 0, ~0u, 0, nullptr};
+template <class T> Slices<T> slices(Owner owner, long long length, Memory memory = Memory::any) {
+  return {Count(length > 0 ? length : 0), owner, memory, 0, ~0u, 0, nullptr};
 }
 
 template <class Storage> TeamStorage<Storage> team_storage() { return {slices<Storage>(Owner::team, 1)}; }

@@ -30,14 +30,14 @@ public:
     return true;
   }
 
-  // What stands for `array` in this pass, once the team is `ready`.
+  // The first of the elements of `array` that this pass reads, once the team is `ready`.
   template <class Tag, class T> __device__ const T *stage(const T *array) const {
     constexpr bool is_fit = sizeof(T) <= largest_element && std::is_trivially_copyable<T>::value;
-    if (!stages || !is_fit) return array;
+    if (!stages || !is_fit) return array + begin;
     auto *staged = shared<WordsOf<T>[is_fit ? longest : 1], Tag>();
     for (unsigned k = threadIdx.x; k < unsigned(end - begin); k += blockDim.x)
       staged[k] = bit_cast<WordsOf<T>>(array[begin + k]);
-    return reinterpret_cast<const T *>(staged) - begin;
+    return reinterpret_cast<const T *>(staged);
   }
 
   __device__ void ready(Site site = Site::here()) const {

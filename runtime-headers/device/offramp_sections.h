@@ -2,23 +2,25 @@
 #pragma once
 
 #include "offramp_reduce.h"
+#include "offramp_view.h"
 
 namespace offramp {
 
 enum class Owner : unsigned char { team, worker, thread };
+enum class Memory : unsigned char { any, shared_or_none, global };
 
 // A kernel's parameter: room for `length` elements for each owner. A team's or worker's is in dynamic shared memory if
 // the chip has enough; the rest is in global memory.
 template <class T> struct Slices {
   Count length;
   Owner owner;
-  bool optional; // It is wanted only if it fits in shared memory.
+  Memory memory;
   unsigned lanes;
   unsigned shared_offset;
   size_t stride;
   unsigned char *global;
 
-  // Null for an optional one that did not fit.
+  // Null if it had to be in shared memory, and did not fit.
   __device__ T *mine() const {
     const unsigned group = owner == Owner::team ? blockDim.x : owner == Owner::worker ? lanes : 1;
     const size_t within_team = threadIdx.x / group * stride;
@@ -98,7 +100,8 @@ template <class T, class From> OFFRAMP_HD void assign(T &to, From &from) {
   for (Count k = 0; k < leaf_count(&to, 1); k++) leaves(&to)[k] = leaves(&from)[k];
 }
 
-// What stands for a pointer whose section from `lower` now lives at `copy`.
+// What stands for a pointer whose section from `lower` now lives at `copy`. Unless `lower` is 0, that must be
+// in global memory; see `Shifted`.
 template <class T> OFFRAMP_HD T *rebased(T *copy, long long lower) { return copy - lower; }
 
 // The same for a `Base` that may be an array.
@@ -147,6 +150,10 @@ private:
 
 template <class T> OFFRAMP_HD Section<T> section(T *base, long long lower, long long length) {
   return {base + lower, Count(length > 0 ? length : 0)};
+}
+
+template <class T> OFFRAMP_HD Section<T> section(Shifted<T> base, long long lower, long long length) {
+  return section(base.first, lower - base.lower, length);
 }
 
 // What a subscript of an array or a pointer gives.

@@ -110,11 +110,13 @@ public:
     constexpr Count align = alignof(T) > 16 ? alignof(T) : 16;
     slices.stride = round_up(most(slices.length * sizeof(T), 1), align);
     const Count offset = round_up(shared_bytes, align), end = offset + slices.stride * owners_in_team(slices);
-    const Count room = slices.optional ? least(limits.shared_bytes, 48 * 1024) : limits.shared_bytes;
-    if (slices.owner != Owner::thread && align == 16 && limits.static_shared_bytes + end + 16 <= room) {
+    const bool is_optional = slices.memory == Memory::shared_or_none;
+    const bool may_share = slices.owner != Owner::thread && slices.memory != Memory::global && align == 16;
+    const Count room = is_optional ? least(limits.shared_bytes, 48 * 1024) : limits.shared_bytes;
+    if (may_share && limits.static_shared_bytes + end + 16 <= room) {
       slices.shared_offset = offset;
       shared_bytes = end;
-    } else if (!slices.optional) {
+    } else if (!is_optional) {
       // Copies in global memory stay within a fixed budget, by running fewer owners.
       const Count owners = most(least(limits.memory_bytes / 16, Count(1) << 30) / slices.stride, 1);
       const bool is_free = !request.threads && !request.thread_limit && !request.lanes && lanes == threads;
@@ -146,7 +148,7 @@ public:
 
   template <class T> void provide(Slices<T> &slices) {
     slices.lanes = lanes;
-    if (slices.shared_offset != ~0u || slices.optional) return;
+    if (slices.shared_offset != ~0u || slices.memory == Memory::shared_or_none) return;
     const size_t bytes = teams * owners_in_team(slices) * slices.stride;
     slices.global = static_cast<unsigned char *>(offramp_scratch(op, "private storage", nullptr, bytes));
   }

@@ -1,4 +1,4 @@
-// Stands in for a pointer to arrays of run-time length, which C has and CUDA lacks.
+// Stand-ins for pointers: to arrays of run-time length, which C has and CUDA lacks, and to a copy of part of an array.
 #pragma once
 
 #include "offramp_dialect.h"
@@ -54,6 +54,17 @@ private:
     return inner;
   }
 };
+
+// An array whose elements from `lower` on are at `first`. The pointer `first - lower` would not serve: an address in
+// shared or private memory has 32 bits, and one that has left that memory does not come back with the subscript.
+template <class T> struct Shifted {
+  T *first;
+  long long lower;
+
+  __host__ __device__ T &operator[](long long index) const { return first[index - lower]; }
+};
+
+template <class T> OFFRAMP_HD Shifted<T> shifted(T *first, long long lower) { return {first, lower}; }
 
 template <class T> OFFRAMP_HD T *data_of(T *pointer) { return pointer; }
 template <class T, int Rank> OFFRAMP_HD T *data_of(const View<T, Rank> &view) { return view.data; }

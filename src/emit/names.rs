@@ -21,12 +21,13 @@ const BORROWED: &str = "bool true false wchar_t char8_t char16_t char32_t and or
 /// The words of the runtime's headers that generated code uses. A macro of the user's must not change them.
 const VOCABULARY: &str = "offramp run rank size trips take barrier mine get begin end next start merge reduce first \
     length original post post_all finish is_last includes_me worker workers grid_worker grid_workers before after \
-    below up_to above down_to until elements grid_rank grid_size shared section rebased initial assign construct \
+    below up_to above down_to until elements grid_rank grid_size shared section rebased shifted initial assign construct \
     launch mapped translated copied scratch implicit base slices total read_only resident widened named unknown \
     critical flush broadcast accumulate stage count width team thread alone together parallel callers teams \
     thread_limit Count Team Lanes Threads Alone Context Chunks Tiles Runs Sum Product Minimum Maximum Value Object \
     Element Implicit Base Initial Total Ticket Slices Owner View Address Bounds Types Constant Template \
-    algorithm table Name Captured captures closure by_copy by_reference with split Warp Divisor Padding Patches expect_result teams_unseen own_trips";
+    algorithm table Name Captured captures closure by_copy by_reference with split Warp Divisor Padding Patches expect_result teams_unseen own_trips \
+    Memory shared_or_none global";
 
 /// Functions that CUDA defines for the host in a pass that no macro of ours reaches, or that `std` has too.
 const VENDOR_FUNCTIONS: &str = "min max umin umax llmin llmax ullmin ullmax rsqrt rsqrtf rcbrt rcbrtf normcdf normcdff \

@@ -129,7 +129,7 @@ impl Device<'_> {
                 self.hoisted.insert(call, format!("const auto {name} = {};", self.text.range(range)));
                 name
             }
-            Rewrite::Staged(array) => self.staged[array].clone(),
+            Rewrite::Staged(array) => format!("{}[0]", self.staged[array]),
             &Rewrite::Whole(array, index) => {
                 format!("offramp::whole({}, {})", self.text.inline(array), self.text.operand(index))
             }

@@ -258,6 +258,7 @@ pub struct Variable {
     /// Of the variable, or of one element of the section.
     pub ty: Type,
     pub section: Option<Bounds>,
+    pub shift: Shift,
     pub owner: Owner,
     pub place: Place,
     pub start: Start,
@@ -273,6 +274,17 @@ impl Variable {
     pub fn base_steps(&self) -> &[(PathStep, Type)] {
         &self.path.steps[..self.path.steps.len() - usize::from(self.section.is_some())]
     }
+}
+
+/// What makes up for the lower bound of a section.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shift {
+    /// It is 0, or there is no section.
+    None,
+    /// Each subscript has it taken off.
+    Subscripts,
+    /// The code needs a pointer to element 0, so the copy is in global memory.
+    Pointer,
 }
 
 /// How device code names a variable.
@@ -376,7 +388,7 @@ pub enum Rewrite {
     },
     Hoisted(ExprId),
     Cached(WindowId, Vec<ExprId>),
-    /// The name of an array, where `Step::Passes` has staged the element.
+    /// The element of an array that `Step::Passes` has staged for this trip.
     Staged(SymbolId),
     /// The array and the subscript of a complex element that is loaded in one piece.
     Whole(ExprId, ExprId),

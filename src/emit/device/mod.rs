@@ -33,7 +33,7 @@ pub struct Device<'a> {
     pub own: String,
     /// The declaration that holds the result of each call that all threads make.
     pub hoisted: HashMap<ExprId, String>,
-    /// What stands for each array in a `Step::Passes`.
+    /// What points to the current element of each array in a `Step::Passes`.
     pub staged: HashMap<SymbolId, String>,
     /// The trip of the shared loop that is being written, and the number of its trips.
     trip: (String, String),

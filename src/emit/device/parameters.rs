@@ -206,9 +206,13 @@ impl Device<'_> {
                 Owner::Worker => "worker",
                 Owner::Thread => "thread",
             };
-            let (length, optional) =
-                (run.as_ref().map_or("1", |run| &run.length), if optional { ", true" } else { "" });
-            let argument = format!("offramp::slices<{}>(offramp::Owner::{owner}, {length}{optional})", ty.id());
+            let memory = match variable.shift {
+                _ if optional => ", offramp::Memory::shared_or_none",
+                Shift::Pointer => ", offramp::Memory::global",
+                _ => "",
+            };
+            let length = run.as_ref().map_or("1", |run| &run.length);
+            let argument = format!("offramp::slices<{}>(offramp::Owner::{owner}, {length}{memory})", ty.id());
             parameters.push(Parameter::new(&names.slices, ty.through("Slices").id(), argument));
         }
         if variable.start == Start::CopyFromHost {

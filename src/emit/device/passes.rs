@@ -6,7 +6,7 @@ use crate::plan::{Loop, Rewrite, Step};
 use crate::syntax::SymbolId;
 
 impl Device<'_> {
-    /// What stands for each array that some pass stages.
+    /// The pointer that runs through the elements of each array that some pass stages.
     pub(super) fn name_staged(&mut self) {
         for (_, rewrite) in &self.body.rewrites {
             if let &Rewrite::Staged(array) = rewrite {
@@ -41,7 +41,8 @@ impl Device<'_> {
         if is_rolled {
             code.line("OFFRAMP_ROLLED");
         }
-        code.open(format!("for ({start} = {pass}.begin; {variable} != {pass}.end; {variable}++)"));
+        let cursors: String = arrays.iter().map(|array| format!(", {}++", self.staged[array])).collect();
+        code.open(format!("for ({start} = {pass}.begin; {variable} != {pass}.end; {variable}++{cursors})"));
         self.block(steps, &[variable], code);
         code.close();
         code.close();

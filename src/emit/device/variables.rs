@@ -203,6 +203,9 @@ impl<'a> Device<'a> {
                 )
             }
             Some(_) => format!("auto *{name} = {copy};"),
+            None if variable.shift == Shift::Subscripts => {
+                format!("const auto {name} = offramp::shifted({first}, {});", run.lower)
+            }
             None if base.is_pointer() || self.program.has_variable_size(base) => {
                 format!("auto *{name} = offramp::rebased({first}, {});", run.lower)
             }

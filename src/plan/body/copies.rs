@@ -1,5 +1,6 @@
 //! Makes a private copy, and decides where it lives.
 
+use super::construct::Scene;
 use super::private::Frame;
 use super::*;
 use crate::plan::model::{Length, Path, PathStep};
@@ -41,6 +42,7 @@ impl Walker<'_> {
             reach,
             ty,
             section,
+            shift: Shift::None,
             owner: owner_in(mode),
             place: Place::Own(1),
             start,
@@ -83,6 +85,19 @@ impl Walker<'_> {
     pub(super) fn private_copy(&mut self, path: Path, token: TokenId, start: Start, mode: Mode, frame: &mut Frame) {
         let id = self.new_variable(path, start, mode, frame);
         self.declare_private(id, token, mode, true, frame);
+    }
+
+    /// The same as `declare_private`, for a copy that may be of a section.
+    pub(super) fn declare_listed(
+        &mut self,
+        id: VariableId,
+        scene: &Scene,
+        mode: Mode,
+        is_changed: bool,
+        frame: &mut Frame,
+    ) {
+        self.out.body.variables[id.0].shift = self.shift_of(self.variable(id), scene.body);
+        self.declare_private(id, scene.token, mode, is_changed, frame);
     }
 
     /// Places the copy, and makes the body's names refer to it. One that is never changed can stay a parameter.
@@ -160,8 +175,9 @@ impl Walker<'_> {
         } else {
             bounds.lower.into_iter().chain(base.length()).collect()
         };
+        let fits_stack = bytes.is_some_and(|bytes| bytes <= OWN_BYTES) && variable.shift != Shift::Pointer;
         match (mode, length) {
-            (Mode::Each(_), Some(length)) if bytes.is_some_and(|bytes| bytes <= OWN_BYTES) => Place::Own(length.max(1)),
+            (Mode::Each(_), Some(length)) if fits_stack => Place::Own(length.max(1)),
             _ => self.run_time_place(&lengths, token, mode),
         }
     }

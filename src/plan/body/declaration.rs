@@ -140,6 +140,7 @@ impl Walker<'_> {
             reach: Reach::Name,
             ty: self.program[symbol].ty.clone(),
             section: None,
+            shift: Shift::None,
             owner: if self.is_for_team(symbol) { Owner::Team } else { self.owner() },
             place,
             start: Start::Declared,

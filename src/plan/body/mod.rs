@@ -16,6 +16,7 @@ mod private;
 mod reduction;
 mod sequential;
 mod sharing;
+mod shifted;
 mod short_loops;
 mod synchronise;
 mod temporaries;

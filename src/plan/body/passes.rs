@@ -108,7 +108,7 @@ impl Walker<'_> {
                     }
                     ExprKind::Lambda(_) | ExprKind::SizeOf(_) | ExprKind::Block(_) => {}
                     _ => {
-                        arrays.extend(self.swept(expr, inner).map(|(array, _)| array));
+                        arrays.extend(self.swept(expr, inner));
                         pending.extend(program.children(node));
                     }
                 },
@@ -117,14 +117,14 @@ impl Walker<'_> {
         arrays.into_iter().collect()
     }
 
-    /// The array and its name, if `expr` is the element of a read-only one that the loop's variable names.
-    fn swept(&self, expr: ExprId, inner: &Loop) -> Option<(SymbolId, ExprId)> {
+    /// The array, if `expr` is the element of a read-only one that the loop's variable names.
+    fn swept(&self, expr: ExprId, inner: &Loop) -> Option<SymbolId> {
         let program = self.program;
         let ExprKind::Index(base, index) = program[expr].kind else { return None };
         let array = program.variable(base).filter(|_| program.variable(index) == Some(inner.variable))?;
         let is_plain = !program.type_of(expr).is_array();
         let is_taken = self.reach(array) == Reach::Name && !self.is_bound(array);
-        (is_plain && is_taken && self.setting.read_only.contains(&array)).then_some((array, base))
+        (is_plain && is_taken && self.setting.read_only.contains(&array)).then_some(array)
     }
 
     /// Takes `stmt` if it is one of the loops that were found.
@@ -135,8 +135,8 @@ impl Walker<'_> {
         let LoopForm::Counted { first, bound, .. } = subject.form else { return false };
         [first, bound].into_iter().for_each(|expr| self.quote(expr));
         for expr in program.exprs_in(subject.body) {
-            if let Some((array, base)) = self.swept(expr, &subject).filter(|(array, _)| arrays.contains(array)) {
-                self.rewrite(program[base].range, Rewrite::Staged(array));
+            if let Some(array) = self.swept(expr, &subject).filter(|array| arrays.contains(array)) {
+                self.rewrite(program[expr].range, Rewrite::Staged(array));
             }
         }
         for &array in &arrays {

@@ -228,7 +228,7 @@ impl Walker<'_> {
         } else {
             self.new_variable(path, start, scene.inner, frame)
         };
-        self.declare_private(id, scene.token, scene.inner, is_changed || !from_host, frame);
+        self.declare_listed(id, scene, scene.inner, is_changed || !from_host, frame);
         frame.linear.extend(wishes.step.map(|step| (id, step)).filter(|_| scene.assignment.is_some()));
         if wishes.last {
             if !follows_pointer {

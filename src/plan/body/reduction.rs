@@ -274,7 +274,7 @@ impl Walker<'_> {
                 .retain(|&stmt, _| !(in_body.encloses(program[stmt].range) && program.exprs_in(stmt).any(is_base)));
             let id = self.reduction_variable(path, operator, scene.inner, frame);
             self.name_original(id, frame);
-            self.declare_private(id, scene.token, scene.inner, true, frame);
+            self.declare_listed(id, scene, scene.inner, true, frame);
             self.remark(
                 scene.token,
                 format!(
@@ -303,8 +303,9 @@ impl Walker<'_> {
         let team = Mode::Single(Group::Team);
         let id = self.reduction_variable(path, operator, team, frame);
         self.name_original(id, frame);
-        self.declare_private(id, scene.token, team, true, frame);
-        self.out.body.variables[id.0].place = Place::Slices { optional: true };
+        self.declare_listed(id, scene, team, true, frame);
+        let optional = self.variable(id).shift != Shift::Pointer;
+        self.out.body.variables[id.0].place = Place::Slices { optional };
         frame.results.extend([Step::Barrier(Group::Team), Step::Combine(id, Combine::Merge(Group::Team))]);
     }
 }

@@ -56,7 +56,14 @@ impl Walker<'_> {
         let is_fit = |array: SymbolId| {
             program[array].ty.is_pointer() && self.setting.read_only.contains(&array) && !self.is_bound(array)
         };
-        if is_complex && self.windows.is_empty() && program.variable(base).is_some_and(is_fit) {
+        let stages_it = |(range, rewrite): &(TokenRange, Rewrite)| {
+            *range == program[operand].range && matches!(rewrite, Rewrite::Staged(_))
+        };
+        if is_complex
+            && self.windows.is_empty()
+            && program.variable(base).is_some_and(is_fit)
+            && !self.out.body.rewrites.iter().any(stages_it)
+        {
             self.rewrite(program[operand].range, Rewrite::Whole(base, index));
         }
     }
