@@ -33,3 +33,53 @@ fn no_amd_address_is_stepped_back_from_the_start_of_an_object() {
         }
     }
 }
+
+/// NVIDIA's driver library, of CUDA 11.0. `STATUS` is how its search for a GPU ends.
+const OLD_DRIVER: &str = r#"#include <stdlib.h>
+int cuDriverGetVersion(int *version) { return *version = 11000, 0; }
+int cuInit(unsigned flags) { return atoi(getenv("STATUS")); }
+"#;
+
+const COUNTS_DEVICES: &str = r#"#include <omp.h>
+#include <stdio.h>
+int main(int count, char **words) {
+  int answer = 0;
+  if (count > 1) return printf("%d devices\n", omp_get_num_devices()), 0;
+#pragma acc serial copyout(answer)
+  answer = 42;
+  printf("%d\n", answer);
+}
+"#;
+
+#[test]
+fn a_gpu_behind_an_old_driver_stops_the_program() {
+    let space = Workspace::with(&[("a.c", COUNTS_DEVICES), ("driver.c", OLD_DRIVER)]);
+    space.ok("offramp cc --backend=cuda --arch=sm_90 a.c");
+    space.ok("gcc -shared -fPIC driver.c -o libcuda.so.1");
+    let with_driver = |rest: &str| format!("env LD_LIBRARY_PATH=. {rest}");
+    space.fails(&with_driver("STATUS=0 ./a.out"), 1, "a.c:6: error: there is a GPU, but this program cannot use it");
+    space.fails(&with_driver("STATUS=0 ./a.out count"), 1, "update the driver");
+    for setting in ["STATUS=100", "STATUS=34", "STATUS=0 OMP_TARGET_OFFLOAD=disabled", "STATUS=0 ACC_DEVICE_TYPE=host"]
+    {
+        assert_eq!(space.ok(&with_driver(&format!("{setting} ./a.out"))).stdout, "42\n");
+        assert_eq!(space.ok(&with_driver(&format!("{setting} ./a.out count"))).stdout, "0 devices\n");
+    }
+}
+
+const FAILING_HIP: &str = r#"#include <errno.h>
+#include <stdlib.h>
+int __wrap_hipGetDeviceCount(int *count) { return atoi(getenv("STATUS")); }
+int __wrap_access(const char *path, int mode) { return errno = getenv("DENIED") ? EACCES : ENOENT, -1; }
+"#;
+
+#[test]
+fn an_amd_gpu_that_cannot_be_used_stops_the_program() {
+    let space = Workspace::with(&[("a.c", COUNTS_DEVICES), ("hip.c", FAILING_HIP)]);
+    space.ok("offramp cc --backend=hip --arch=gfx90a a.c hip.c -Wl,--wrap=hipGetDeviceCount,--wrap=access");
+    space.fails("env STATUS=209 ./a.out", 1, "rebuild with this GPU's --arch");
+    space.fails("env STATUS=100 DENIED=1 ./a.out", 1, "may not open /dev/kfd");
+    for status in [100, 101] {
+        let run = space.ok(&format!("env STATUS={status} ./a.out"));
+        assert!(run.stdout == "42\n" && run.stderr.contains("running on the host"), "{}", run.transcript);
+    }
+}

@@ -22,16 +22,27 @@ struct Machine {
       fail(routine("start"), "a shared library would start a second runtime, with a present table of its own; link the "
                              "program with -shared-libofframp, and build all its parts for one backend");
     if (environment().offload == Offload::Disabled) return;
-    GPU(Error_t) error = GPU(GetDeviceCount)(&count);
+    error = GPU(GetDeviceCount)(&count);
     if (error != GPU(Success)) {
       count = 0;
       absence = GPU(GetErrorString)(error);
+      obstacle = vendor::obstacle(error);
       (void)GPU(GetLastError)();
     }
     devices = new std::atomic<Device *>[count]();
   }
 
+  void stop_if_obstructed(const Site &site) const {
+    if (!obstacle) return;
+    fail(site,
+         "there is a GPU, but this program cannot use it: %s (%s)\n  help: %s\n"
+         "  help: OMP_TARGET_OFFLOAD=disabled runs the program on the host",
+         obstacle, GPU(GetErrorName)(error), remedy_for(error));
+  }
+
   int count = 0;
+  GPU(Error_t) error = GPU(Success);
+  const char *obstacle = nullptr;
   const char *absence = "none was found";
   std::atomic<Device *> *devices = nullptr;
   std::mutex opening;
@@ -134,7 +145,12 @@ bool Device::free(void *pointer) {
   return true;
 }
 
-int device_count() { return immortal<Machine>().count; }
+// A program that is told of no devices goes on to use the host, and says nothing.
+int device_count() {
+  const Machine &machine = immortal<Machine>();
+  if (machine.obstacle && this_thread().acc_type != acc_device_host) machine.stop_if_obstructed(routine("start"));
+  return machine.count;
+}
 
 Device *opened_device(int number) {
   Machine &machine = immortal<Machine>();
@@ -157,13 +173,16 @@ Device &open_device(const Site &site, int number) {
   return *machine.devices[number];
 }
 
-void report_no_device(const Site &site) {
+bool falls_back(const Site &site) {
   Machine &machine = immortal<Machine>();
-  if (environment().offload == Offload::Disabled) return;
+  if (machine.count > 0) return false;
+  if (environment().offload == Offload::Disabled) return true;
+  machine.stop_if_obstructed(site);
   if (environment().offload == Offload::Mandatory)
     fail(site, "OMP_TARGET_OFFLOAD is mandatory, but there is no GPU (%s)", machine.absence);
   if (!machine.reported_absence.exchange(true))
     std::fprintf(stderr, "offramp: no GPU (%s): running on the host\n", machine.absence);
+  return true;
 }
 
 HostThread::HostThread()
@@ -220,10 +239,7 @@ void set_omp_default_device(int number) {
 int acc_current_device(const Site &site) {
   const HostThread &thread = this_thread();
   if (thread.acc_type == acc_device_host) return -1;
-  if (device_count() == 0) {
-    report_no_device(site);
-    return -1;
-  }
+  if (falls_back(site)) return -1;
   if (is_other_vendor(thread.acc_type))
     fail(site, "the device type is not available: this program was built for %s GPUs", vendor::company);
   return thread.acc_device;

@@ -57,8 +57,9 @@ int device_count();
 Device &open_device(const Site &site, int number);
 // Null if nothing has used the device.
 Device *opened_device(int number);
-// Says once that the program runs on the host, or stops it, as OMP_TARGET_OFFLOAD asks.
-void report_no_device(const Site &site);
+// Whether there is no device. Then it says so once, or stops the program if OMP_TARGET_OFFLOAD asks for that or a GPU
+// is there but cannot be used.
+bool falls_back(const Site &site);
 
 // What the sibling tasks so far have done to one address.
 struct Dependence {

@@ -10,8 +10,7 @@ namespace {
 int omp_device_of(const Op &op) {
   const int number = op.has_device ? op.device_number : omp_default_device();
   if (number == omp_initial_device) return -1;
-  if (device_count() == 0) report_no_device(op.site);
-  if (device_count() == 0 || number == device_count()) return -1;
+  if (falls_back(op.site) || number == device_count()) return -1;
   return open_device(op.site, number).number;
 }
 

@@ -19,10 +19,7 @@ bool means_gpu(const Site &site, acc_device_t type) {
   type = resolved(type);
   if (type == acc_device_host) return false;
   if (type != acc_device_nvidia && type != acc_device_radeon) fail(site, "%d is not a device type", type);
-  if (device_count() == 0) {
-    report_no_device(site);
-    return false;
-  }
+  if (falls_back(site)) return false;
   if (is_other_vendor(type))
     fail(site, "the device type is not available: this program was built for %s GPUs", vendor::company);
   return true;

@@ -61,18 +61,24 @@ T choice(const char *name, const char *expected, std::initializer_list<std::pair
   fail(routine(name), "'%s' is not %s", value, expected);
 }
 
-// What the user can do about an error. Where both vendors have one, they give it the same number.
+} // namespace
+
+// Where both vendors have one, they give it the same number.
 const char *remedy_for(GPU(Error_t) error) {
   switch (static_cast<int>(error)) {
   case 2: return "leave the driver more room: map less at a time, or make private arrays smaller";
   case 3: return "a process cannot use the GPU if its parent did so before `fork`";
   case 4: return "the vendor's library has shut down: do this before `main` returns";
+  case 35: return "update the driver, or rebuild with a toolkit that it knows; `offramp doctor` shows both";
   case 46: return "another process holds the GPU: choose a free one with OMP_DEFAULT_DEVICE or ACC_DEVICE_NUM";
   case 98: return "rebuild with this GPU's --arch; with HIP, no static constructor can launch a kernel of its own file";
   case 209:
   case 222: return "rebuild with this GPU's --arch, which `offramp doctor` shows, and a toolkit that its driver knows";
   case 701: return "ask for fewer threads, with `thread_limit` or `vector_length`";
   case 702: return "a GPU that drives a display limits a kernel's time: split the region, or use another GPU";
+  case 802: return "start the GPUs' system services, such as NVIDIA's fabric manager";
+  case 803:
+  case 804: return "the driver's library does not match its kernel module: reboot, or check LD_LIBRARY_PATH";
   case 700:
   case 710:
   case 714:
@@ -86,8 +92,6 @@ const char *remedy_for(GPU(Error_t) error) {
   default: return "run with OFFRAMP_TRACE=1 to see what led here, and `offramp doctor` to check the machine";
   }
 }
-
-} // namespace
 
 // Exit handlers are skipped: a destructor with a directive would need the locks that this thread may hold.
 void fail_with(const Site &site, const char *format, va_list arguments) {

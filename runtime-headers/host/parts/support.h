@@ -96,6 +96,9 @@ __attribute__((cold, format(printf, 2, 3))) void say(const Site &site, const cha
 __attribute__((noreturn, cold)) void fail_call(const Site &site, GPU(Error_t) error, const char *action,
                                                const char *variable);
 
+// What the user can do about an error.
+const char *remedy_for(GPU(Error_t) error);
+
 // `action` completes "cannot ...", and `variable` is its object.
 inline void check(const Site &site, GPU(Error_t) error, const char *action, const char *variable = nullptr) {
   if (error != GPU(Success)) fail_call(site, error, action, variable);

@@ -19,6 +19,10 @@
 
 #include "../../include/openacc.h"
 
+#include <cerrno>
+#include <dlfcn.h>
+#include <unistd.h>
+
 namespace offramp_host::vendor {
 
 #ifdef OFFRAMP_HIP
@@ -42,6 +46,31 @@ constexpr auto shared_bytes = cudaDevAttrMaxSharedMemoryPerBlock;
 constexpr auto shared_bytes_opted_in = cudaDevAttrMaxSharedMemoryPerBlockOptin;
 using Properties = cudaDeviceProp;
 #endif
+
+// Why a GPU that is there cannot be used, given how counting the devices failed. Null if there is none, or no driver.
+inline const char *obstacle(GPU(Error_t) error) {
+  const int code = error;
+#ifdef OFFRAMP_HIP
+  // HIP says one of these whenever it cannot open the kernel's driver.
+  constexpr int no_device = 100, invalid_device = 101;
+  if (code != no_device && code != invalid_device) return GPU(GetErrorString)(error);
+  const bool is_denied = access("/dev/kfd", R_OK | W_OK) != 0 && errno == EACCES;
+  return is_denied ? "this user may not open /dev/kfd, which takes membership of its group" : nullptr;
+#else
+  constexpr int stub_library = 34, insufficient_driver = 35, no_device = 100, system_call_failed = 304, unknown = 999;
+  int verdict = code;
+  if (code == insufficient_driver) {
+    // CUDA says this of a missing driver too, and before it looks for a GPU. So the driver itself is asked.
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
+    const auto start = driver ? reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit")) : nullptr;
+    verdict = start ? start(0) : no_device;
+  }
+  if (verdict == no_device || verdict == stub_library) return nullptr;
+  // These are also what the driver's library says on a machine that lacks the kernel's module.
+  if ((verdict == unknown || verdict == system_call_failed) && access("/dev/nvidiactl", F_OK) != 0) return nullptr;
+  return GPU(GetErrorString)(error);
+#endif
+}
 
 // Whether kernels can use memory from plain `malloc`.
 inline GPU(Error_t) reaches_host_memory(int *answer, int device) {
