@@ -12,7 +12,7 @@ template <class T> struct Change { T before, after; };
 namespace detail {
 
 static __constant__ void *locks;
-static const bool locks_registered = (offramp_register_locks(&locks), true);
+OFFRAMP_EARLY static void register_locks() { offramp_register_locks(&locks); }
 
 // Named critical sections take the first locks of the table, and atomics the rest, so that one may hold the other.
 constexpr unsigned critical_locks = 256;

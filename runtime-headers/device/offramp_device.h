@@ -21,6 +21,7 @@
 #include "offramp_loops.h"
 #include "offramp_passes.h"
 #include "offramp_reduce.h"
+#include "offramp_registration.h"
 #include "offramp_sections.h"
 #include "offramp_tables.h"
 #include "offramp_view.h"

@@ -20,6 +20,7 @@
 #include "parts/profile.cpp"
 #include "parts/profile_counters.cpp"
 #include "parts/profile_report.cpp"
+#include "parts/registration.cpp"
 #include "parts/results.cpp"
 #include "parts/stream.cpp"
 #include "parts/support.cpp"

@@ -104,12 +104,17 @@ int offramp_extent(offramp_op *op, offramp_address host, void **device_begin, vo
 
 /* ---- Variables of static storage that live on the device ---- */
 
+/* Marks a function that runs before the program's static constructors. CUDA's own library starts at priority 150. */
+#define OFFRAMP_EARLY __attribute__((__constructor__(160)))
+
 enum offramp_residence {
   OFFRAMP_RESIDENT,      /* On every device for the whole run, starting with the value that it has now. */
   OFFRAMP_RESIDENT_HERE, /* The same, seen from a file that does not define it: the value comes from the one that does.
                           */
   OFFRAMP_LINKED,        /* On a device while a clause maps it. */
-  OFFRAMP_BORROWED       /* Linked, and mapped for a kernel's duration by offramp_borrow_globals. */
+  OFFRAMP_BORROWED,      /* Linked, and mapped for a kernel's duration by offramp_borrow_globals. */
+  OFFRAMP_RESIDENT_SOON  /* Resident, in a file whose constructors have yet to run. Until it is registered as resident,
+                          * a device's copy follows the host's value, unless the program has changed that copy. */
 };
 
 /* Called during static initialisation, by each file that knows the variable. `bytes` is 0 where the type is incomplete.

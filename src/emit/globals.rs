@@ -11,14 +11,10 @@ pub fn register(emitter: &Emitter, has_device_code: bool, edits: &mut Edits) {
     if plan.globals.is_empty() && plan.unified_memory.is_none() {
         return;
     }
-    let function = emitter.fresh("offramp_register_file");
+    let (function, defined) = (emitter.fresh("offramp_register_file"), emitter.fresh("offramp_defined"));
     let mut code = Code::new("");
     code.line("");
-    code.open(if emitter.is_c() {
-        format!("__attribute__((constructor)) static void {function}(void)")
-    } else {
-        format!("static void {function}()")
-    });
+    code.open(format!("static void {function}(int {defined} __attribute__((unused)))"));
     if let Some(directive) = plan.unified_memory {
         let place = program.presumed(program.directives[directive].token);
         code.line(format!("offramp_require_unified_memory({}, {});", place.file, place.line));
@@ -26,7 +22,7 @@ pub fn register(emitter: &Emitter, has_device_code: bool, edits: &mut Edits) {
     for global in &plan.globals {
         let (variable, name) = (&program[global.symbol], emitter.source_name(global.symbol));
         let residence = match global.residence {
-            Residence::Resident => "OFFRAMP_RESIDENT",
+            Residence::Resident => &defined,
             Residence::ResidentElsewhere => "OFFRAMP_RESIDENT_HERE",
             Residence::Linked => "OFFRAMP_LINKED",
             Residence::Borrowed => "OFFRAMP_BORROWED",
@@ -43,12 +39,14 @@ pub fn register(emitter: &Emitter, has_device_code: bool, edits: &mut Edits) {
         code.line(code.call_text("offramp_register_global", &arguments) + ";");
     }
     code.close();
-    if !emitter.is_c() {
-        code.line(format!(
-            "__attribute__((unused)) static const bool {} = ({function}(), true);",
-            emitter.fresh("offramp_registered")
-        ));
-    }
+    // Static constructors may run directives, and may also give the variables their values.
+    let (before, after) = (emitter.fresh("offramp_before_constructors"), emitter.fresh("offramp_after_constructors"));
+    code.line(format!("OFFRAMP_EARLY static void {before}(void) {{ {function}(OFFRAMP_RESIDENT_SOON); }}"));
+    code.line(if emitter.is_c() {
+        format!("__attribute__((constructor)) static void {after}(void) {{ {function}(OFFRAMP_RESIDENT); }}")
+    } else {
+        format!("__attribute__((unused)) static const bool {after} = ({function}(OFFRAMP_RESIDENT), true);")
+    });
     edits.epilogue(code.into_edit());
 }
 

@@ -83,3 +83,35 @@ fn an_amd_gpu_that_cannot_be_used_stops_the_program() {
         assert!(run.stdout == "42\n" && run.stderr.contains("running on the host"), "{}", run.transcript);
     }
 }
+
+const LAUNCHES_EARLY: &str = r#"#include <stdio.h>
+#pragma omp declare target
+int twice(int x);
+#pragma omp end declare target
+int doubled(int x) {
+#pragma omp target map(x)
+  x = twice(x);
+  return x;
+}
+static const int said = puts("constructor");
+int main() {}
+"#;
+
+const DEFINES_TWICE: &str = "#pragma omp declare target\nint twice(int x) { return 2 * x; }\n#pragma omp end declare target\n\
+    void clear(int *p) {\n#pragma omp target map(p[0:1])\n  p[0] = 0;\n}\n";
+
+const LISTENS_TO_HIP: &str = r#"#include <stdio.h>
+void __wrap___hipRegisterFunction(void) { puts("kernel"); }
+void __wrap___hipRegisterVar(void) { puts("variable"); }
+"#;
+
+#[test]
+fn hip_hears_of_each_kernel_once_and_before_any_static_constructor() {
+    let space = Workspace::with(&[("a.cpp", LAUNCHES_EARLY), ("b.cpp", DEFINES_TWICE), ("hip.c", LISTENS_TO_HIP)]);
+    space.write("whole.cpp", &LAUNCHES_EARLY.replace("int twice(int x);", "static int twice(int x) { return x; }"));
+    for (sources, files) in [("a.cpp b.cpp", 2), ("whole.cpp", 1)] {
+        let wraps = "-Wl,--wrap=__hipRegisterFunction,--wrap=__hipRegisterVar";
+        space.ok(&format!("offramp cc --backend=hip --arch=gfx90a {sources} hip.c {wraps}"));
+        assert_eq!(space.ok("./a.out").stdout, "kernel\nvariable\n".repeat(files) + "constructor\n");
+    }
+}

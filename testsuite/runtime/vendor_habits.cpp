@@ -1,6 +1,6 @@
 // env: OFFRAMP_SIM_MEMORY=1M
 // env: LIBOMPTARGET_HEAP_SIZE=100000
-// flags: -Wl,--wrap=hipGetSymbolAddress,--wrap=hipMemcpyToSymbolAsync,--wrap=cudaLaunchKernel,--wrap=hipLaunchKernel
+// flags: -Wl,--wrap=cudaLaunchKernel,--wrap=hipLaunchKernel
 // What the vendors' libraries do, and what a program that calls them too relies on.
 #include "directives.h"
 
@@ -12,24 +12,10 @@
 #define WRAPPED(kind, name) __##kind##_cuda##name
 #endif
 
-static bool in_static_constructor, launch_needs_room;
+static bool launch_needs_room;
 static int resident = 3;
-__constant__ void *resident_slot;
 
 extern "C" {
-#ifdef OFFRAMP_HIP
-decltype(hipGetSymbolAddress) __real_hipGetSymbolAddress;
-hipError_t __wrap_hipGetSymbolAddress(void **address, const void *symbol) {
-  return __real_hipGetSymbolAddress(address, in_static_constructor ? nullptr : symbol);
-}
-
-decltype(hipMemcpyToSymbolAsync) __real_hipMemcpyToSymbolAsync;
-hipError_t __wrap_hipMemcpyToSymbolAsync(const void *symbol, const void *source, size_t bytes, size_t offset,
-                                         hipMemcpyKind kind, hipStream_t stream) {
-  return __real_hipMemcpyToSymbolAsync(in_static_constructor ? nullptr : symbol, source, bytes, offset, kind, stream);
-}
-#endif
-
 decltype(GPU(LaunchKernel)) WRAPPED(real, LaunchKernel);
 GPU(Error_t)
 WRAPPED(wrap, LaunchKernel)(const void *kernel, dim3 grid, dim3 block, void **values, size_t bytes, GPU(Stream_t) in) {
@@ -38,16 +24,6 @@ WRAPPED(wrap, LaunchKernel)(const void *kernel, dim3 grid, dim3 block, void **va
   if (launch_needs_room && available < total / 2) return GPU(ErrorMemoryAllocation);
   return WRAPPED(real, LaunchKernel)(kernel, grid, block, values, bytes, in);
 }
-}
-
-static void hip_knows_no_symbol_in_a_static_constructor() {
-  in_static_constructor = true;
-  offramp_register_global(OFFRAMP_RESIDENT, "resident", &resident, sizeof resident, &resident_slot);
-  resident = 4;
-  Omp().map(to, resident).update();
-  in_static_constructor = false;
-  Omp().enter().run([] { ++*static_cast<int *>(resident_slot); });
-  CHECK(on_device(resident) == 5);
 }
 
 static void a_poll_leaves_no_error() {
@@ -90,7 +66,7 @@ static void the_heap_has_the_size_asked_for() {
 }
 
 int main() {
-  hip_knows_no_symbol_in_a_static_constructor();
+  offramp_register_global(OFFRAMP_RESIDENT, "resident", &resident, sizeof resident, nullptr);
   a_poll_leaves_no_error();
   library_calls_go_to_the_directives_device();
   the_pool_is_emptied_for_whatever_needs_room();

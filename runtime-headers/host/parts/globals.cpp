@@ -13,10 +13,47 @@ struct Registration {
   const void *value; // Null if all zero. It is kept for good: a device may be opened at any time.
 };
 
+// Whether `bytes` bytes are those of a registration's value.
+bool holds(const void *place, const void *value, size_t bytes) {
+  if (value) return std::memcmp(place, value, bytes) == 0;
+  const char *first = static_cast<const char *>(place);
+  return bytes == 0 || (!first[0] && std::memcmp(first, first + 1, bytes - 1) == 0);
+}
+
+const void *snapshot(const char *name, Range host) {
+  if (holds(pointer_to(host.begin), nullptr, host.bytes())) return nullptr;
+  void *copy = std::malloc(host.bytes());
+  if (!copy) fail(routine("start"), "cannot keep the initial value of '%s': out of host memory", name);
+  return std::memcpy(copy, pointer_to(host.begin), host.bytes());
+}
+
+bool gives_value(const Registration &registration) {
+  return registration.residence == OFFRAMP_RESIDENT || registration.residence == OFFRAMP_RESIDENT_SOON;
+}
+
 struct Registry {
-  void add(const Registration &registration) {
+  void add(Registration registration) {
     Lock lock(mutex);
+    if (registration.residence == OFFRAMP_RESIDENT) unfinished.erase(registration.host.begin);
+    if (registration.residence == OFFRAMP_RESIDENT_SOON) {
+      // Its value is taken only if a directive runs before its file's constructors are done.
+      registration.residence = OFFRAMP_RESIDENT_HERE;
+      unfinished.emplace(registration.host.begin, registration);
+    }
+    has_unfinished = !unfinished.empty();
     all.push_back(registration);
+    count = all.size();
+  }
+
+  // Registers the values that static constructors have given to variables since the last directive.
+  void sample_unfinished() {
+    Lock lock(mutex);
+    for (auto &[host, last] : unfinished) {
+      if (gives_value(last) && holds(pointer_to(host), last.value, last.host.bytes())) continue;
+      last.residence = OFFRAMP_RESIDENT_SOON;
+      last.value = snapshot(last.name, last.host);
+      all.push_back(last);
+    }
     count = all.size();
   }
 
@@ -27,17 +64,11 @@ struct Registry {
 
   std::mutex mutex;
   std::vector<Registration> all;
+  std::map<Address, Registration> unfinished;
+  std::atomic<bool> has_unfinished{false};
   std::atomic<size_t> count{0};
   std::atomic<const Site *> unified{nullptr};
 };
-
-const void *snapshot(const char *name, Range host) {
-  const char *bytes = static_cast<const char *>(pointer_to(host.begin));
-  if (host.empty() || (!bytes[0] && std::memcmp(bytes, bytes + 1, host.bytes() - 1) == 0)) return nullptr;
-  void *copy = std::malloc(host.bytes());
-  if (!copy) fail(routine("start"), "cannot keep the initial value of '%s': out of host memory", name);
-  return std::memcpy(copy, bytes, host.bytes());
-}
 
 Range extent_of(Address host, const Global &global) { return {host, host + std::max<size_t>(global.bytes, 1)}; }
 
@@ -75,7 +106,7 @@ void declare(Table &table, const Registration &registration) {
   Global &global = table.globals[registration.host.begin];
   global.name = registration.name;
   global.bytes = std::max(global.bytes, registration.host.bytes());
-  global.resident |= registration.residence == OFFRAMP_RESIDENT || registration.residence == OFFRAMP_RESIDENT_HERE;
+  global.resident |= gives_value(registration) || registration.residence == OFFRAMP_RESIDENT_HERE;
   global.borrowed |= registration.residence == OFFRAMP_BORROWED;
   if (registration.slot && !has_slot(global, registration.slot)) global.slots.push_back(registration.slot);
 }
@@ -88,8 +119,9 @@ void make_resident(Op &op, const Registration &registration, Global &global) {
   if (is_new) entry = add_entry(op, global.name, host, mirror(op, global.name, host, host.begin));
   entry->lifetime = Lifetime::Resident;
   const Address device = host.begin + entry->allocation->offset;
-  if (registration.residence == OFFRAMP_RESIDENT && !global.initialised) {
-    global.initialised = true;
+  if (gives_value(registration) && !global.initialised) {
+    global.initialised = registration.residence == OFFRAMP_RESIDENT;
+    global.provisional_copy = device, global.provisional_value = registration.value;
     touch(op, entry->allocation);
     op.work.add({registration.value ? Move::ToDevice : Move::Zero, global.name, device, address_of(registration.value),
                  registration.host.bytes()});
@@ -98,15 +130,18 @@ void make_resident(Op &op, const Registration &registration, Global &global) {
   }
 }
 
-// Drops the slots that the vendor does not know yet. Returns how many registrations come before the first of those;
-// the rest are installed again by the next directive, which changes nothing that is already in place.
-size_t drop_early_slots(std::vector<Registration> &registrations) {
-  size_t complete = registrations.size();
-  for (size_t index = complete; index-- > 0;) {
-    const void *&slot = registrations[index].slot;
-    if (slot && !vendor::knows_symbol(slot)) slot = nullptr, complete = index;
-  }
-  return complete;
+// What a static constructor's directives have left in the device's copy of a variable is not replaced by the host's.
+void keep_if_changed(const Site &site, Device &device, const Registration &registration) {
+  std::unique_lock<std::mutex> lock(device.table.mutex);
+  const auto found = device.table.globals.find(registration.host.begin);
+  if (found == device.table.globals.end() || found->second.initialised || !found->second.provisional_copy) return;
+  Global &global = found->second;
+  lock.unlock();
+  std::vector<char> present(registration.host.bytes());
+  check(site, GPU(DeviceSynchronize)(), "wait for the device");
+  check(site, GPU(Memcpy)(present.data(), pointer_to(global.provisional_copy), present.size(), GPU(MemcpyDeviceToHost)),
+        "read", registration.name);
+  global.initialised = !holds(present.data(), global.provisional_value, present.size());
 }
 
 void plan_installation(Op &op, const std::vector<Registration> &registrations) {
@@ -118,7 +153,7 @@ void plan_installation(Op &op, const std::vector<Registration> &registrations) {
     if (registration.host.begin) declare(table, registration);
   for (bool defining : {true, false}) {
     for (const Registration &registration : registrations) {
-      if (!registration.host.begin || (registration.residence == OFFRAMP_RESIDENT) != defining) continue;
+      if (!registration.host.begin || gives_value(registration) != defining) continue;
       Global &global = table.globals.at(registration.host.begin);
       if (global.resident && global.bytes && !memory_is_unified()) make_resident(op, registration, global);
       refresh(op, registration.host.begin, global);
@@ -133,18 +168,20 @@ void install_globals(const Site &site, Device &device) {
   if (const Site *requirement = registry.unified; requirement && !device.reaches_host_memory(*requirement))
     fail(*requirement, "the program requires unified shared memory, which device %d (%s) does not have", device.number,
          device.properties.name);
+  if (registry.has_unfinished) registry.sample_unfinished();
   if (device.installed_globals == registry.count) return;
   Lock lock(device.installing);
-  std::vector<Registration> registrations = registry.since(device.installed_globals);
+  const std::vector<Registration> registrations = registry.since(device.installed_globals);
   select_device(site, device.number);
-  const size_t complete = drop_early_slots(registrations);
+  for (const Registration &registration : registrations)
+    if (gives_value(registration)) keep_if_changed(site, device, registration);
   Op op;
   op.site = site;
   op.device = &device;
   op.work.start(site, device, this_thread().own_stream(site, device), false);
   plan_installation(op, registrations);
   op.work.finish();
-  device.installed_globals += complete;
+  device.installed_globals += registrations.size();
 }
 
 void refresh_slots(Op &op, Range host) {

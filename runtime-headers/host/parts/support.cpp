@@ -71,7 +71,7 @@ const char *remedy_for(GPU(Error_t) error) {
   case 4: return "the vendor's library has shut down: do this before `main` returns";
   case 35: return "update the driver, or rebuild with a toolkit that it knows; `offramp doctor` shows both";
   case 46: return "another process holds the GPU: choose a free one with OMP_DEFAULT_DEVICE or ACC_DEVICE_NUM";
-  case 98: return "rebuild with this GPU's --arch; with HIP, no static constructor can launch a kernel of its own file";
+  case 98:
   case 209:
   case 222: return "rebuild with this GPU's --arch, which `offramp doctor` shows, and a toolkit that its driver knows";
   case 701: return "ask for fewer threads, with `thread_limit` or `vector_length`";

@@ -66,6 +66,9 @@ struct Global {
   const char *name = nullptr;
   size_t bytes = 0;
   bool resident = false, borrowed = false, initialised = false;
+  // Where the device's copy is and what it was given, while static constructors may yet change the host's value.
+  Address provisional_copy = 0;
+  const void *provisional_value = nullptr;
   std::vector<const void *> slots;
   size_t slots_written = 0;
   Address slot_value = 0;

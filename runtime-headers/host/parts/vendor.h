@@ -109,17 +109,6 @@ inline GPU(Error_t) allocate_pinned(void **pointer, size_t bytes) {
 #endif
 }
 
-// hipcc registers a file's device code only after that file's static constructors have run. nvcc does it before.
-inline bool knows_symbol([[maybe_unused]] const void *symbol) {
-#ifdef OFFRAMP_HIP
-  void *address;
-  if (hipGetSymbolAddress(&address, symbol) != hipErrorInvalidSymbol) return true;
-  return (void)hipGetLastError(), false;
-#else
-  return true;
-#endif
-}
-
 // A size of 0 asks for the usual one. HIP 5.2 has no such settings.
 inline GPU(Error_t) set_limits([[maybe_unused]] size_t stack_bytes, [[maybe_unused]] size_t heap_bytes) {
 #ifndef OFFRAMP_HIP
