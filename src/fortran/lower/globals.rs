@@ -45,8 +45,9 @@ impl File<'_> {
         let key = format!("{function} {name}");
         if !self.declared.contains_key(&key) {
             let variable = self.names.fresh(&format!("{}_REGISTERED", label.trim_matches('/')));
-            self.declarations
-                .push(format!("static int {variable} = fortran::{function}({}, &{name}, {more});", quote(label)), at);
+            // The priority is that of `OFFRAMP_EARLY`: a static constructor in C++ may call Fortran.
+            let head = format!("__attribute__((constructor(160))) static void {variable}()");
+            self.declarations.push(format!("{head} {{ fortran::{function}({}, &{name}, {more}); }}", quote(label)), at);
             self.declared.insert(key, variable);
         }
     }
