@@ -15,7 +15,7 @@ struct Shape {
   Count team_trips;   // Of the loop that the teams share.
   Count thread_trips; // Of the longest loop that a team's threads share.
   bool is_resident = false, is_widened = false, has_workers = false, has_simd = false, is_serial = false;
-  bool hides_teams = false;
+  bool hides_teams = false, shows_threads = false;
   const char *name = nullptr;
   int line = 0;
 
@@ -23,6 +23,8 @@ struct Shape {
   Shape &resident() { return is_resident = true, *this; }
   // The program cannot tell how many teams it has, so the number that it asks for is only a limit.
   Shape &teams_unseen() { return hides_teams = true, *this; }
+  // The program can tell how many threads a team has, so the kernel's registers must not cut them down.
+  Shape &threads_seen() { return shows_threads = true, *this; }
   // Threads do the work of teams. That would break an order that a request for one team promises.
   Shape &widened() { return is_widened = true, *this; }
   Shape &with_workers() { return has_workers = true, *this; }
@@ -58,6 +60,11 @@ class Layout {
     if (request.lanes || request.workers) wanted = (request.lanes ? request.lanes : warp) * most(request.workers, 1);
     if (shape.thread_trips == 1 && !request.thread_limit && !request.threads) wanted = 1;
     threads = lanes = least(wanted, limits.threads_per_block);
+    if (shape.shows_threads && threads < least(wanted, 1024))
+      offramp_fail(op,
+                   "a team of %llu threads is asked for, and the registers of the routines that it calls allow %u\n"
+                   "  help: ask for fewer, or build with NVCC_APPEND_FLAGS=-maxrregcount=64",
+                   wanted, threads);
     if (shape.has_workers) choose_workers(usual);
   }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::arguments::Input;
-use super::error::Result;
+use super::error::{Error, Result};
 use super::files::as_text;
 use super::linked::Linked;
 use super::session::Session;
@@ -106,8 +106,18 @@ fn link_device_code(target: &Target, linked: &Linked, scratch: &Path) -> Result<
     command
         .args(flags::device_link(target.vendor))
         .args(target.archs.iter().map(|arch| flags::chip(target.vendor, arch)));
-    process::run(command.args(objects).arg("-o").arg(&output))?;
+    command.args(objects).arg("-o").arg(&output);
+    process::run(&mut command).map_err(|error| explain_registers(&mut command).unwrap_or(error))?;
     Ok(Some(output))
+}
+
+/// Runs a failed device link again, to learn whether a routine had more registers than a kernel's threads.
+fn explain_registers(link: &mut Command) -> Option<Error> {
+    const REMEDY: &str = "a region that asks for its thread or team number keeps the number of threads that it names, \
+        and calls a routine with too many registers for them; ask for fewer threads, or compile the routine with \
+        NVCC_APPEND_FLAGS=-maxrregcount=64";
+    let complaint = link.output().ok()?.stderr;
+    String::from_utf8_lossy(&complaint).contains("with max regcount of").then(|| Error::Failed(REMEDY.into()))
 }
 
 pub fn device_code_name(vendor: Vendor) -> &'static str {

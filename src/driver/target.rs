@@ -121,6 +121,7 @@ impl Arch {
             shared_memory_limit: least(|arch| arch.shared_kib, 64),
             static_limit: least(|arch| if arch.vendor == Vendor::Cuda { 48 } else { arch.shared_kib }, 48),
             has_half: archs.iter().all(|arch| arch.vendor == Vendor::Hip),
+            allots_registers_apart: archs.iter().any(|arch| arch.vendor == Vendor::Cuda),
         }
     }
 }

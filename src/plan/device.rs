@@ -41,6 +41,8 @@ pub struct Shape {
     /// The program cannot tell how many teams run.
     pub hides_teams: bool,
     pub has_simd: bool,
+    /// The program can tell if a team has fewer threads than it asks for, and no bound makes the kernel fit them.
+    pub needs_all_threads: bool,
     /// The kernel runs on one thread if the two of any pair overlap.
     pub must_not_overlap: Vec<(SymbolId, SymbolId)>,
 }

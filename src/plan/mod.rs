@@ -43,6 +43,8 @@ pub struct Options {
     pub static_limit: u64,
     /// Whether device code may use `_Float16`, on which nvcc crashes.
     pub has_half: bool,
+    /// Whether a routine that crosses files gets its registers with no regard for its callers, as under nvcc.
+    pub allots_registers_apart: bool,
 }
 
 /// Whether a file with this directive needs translating.

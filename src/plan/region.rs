@@ -108,7 +108,8 @@ impl Planner<'_> {
             self.map_reduced(index, &rules, &walked, items);
             self.borrow_named(&walked, &mut region.borrowed);
             let token = if parts.len() > 1 { range.start } else { directive.token };
-            let kernel = self.kernel(&rules, &region, token, *range, walked, read_only);
+            let mut kernel = self.kernel(&rules, &region, token, *range, walked, read_only);
+            kernel.most_threads = self.most_threads(index, &rules, &region, &mut kernel.shape);
             region.kernels.push(kernel);
         }
         for (symbol, passing) in passings {
@@ -169,7 +170,7 @@ impl Planner<'_> {
             read_only,
             redeclared: walked.redeclared.into_iter().collect(),
             is_serial: rules.is_serial,
-            most_threads: self.most_threads(rules, region, &walked.shape),
+            most_threads: None,
             shape: walked.shape,
             context,
             body: walked.body,

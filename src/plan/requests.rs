@@ -9,17 +9,37 @@ use std::collections::BTreeMap;
 /// The threads of a team when no clause says otherwise; `Layout` in offramp_shape.h never chooses more.
 const USUAL_THREADS: u32 = 256;
 
+/// A team of this many threads fits an NVIDIA chip whatever registers a routine takes.
+const THREADS_THAT_ALWAYS_FIT: u32 = 256;
+
 impl Planner<'_> {
-    pub(super) fn most_threads(&self, rules: &Rules, region: &Region, shape: &Shape) -> Option<u32> {
+    /// The bound that the compiler must fit the kernel's registers to. Without one, the launch fits the team to them.
+    pub(super) fn most_threads(&self, index: usize, rules: &Rules, region: &Region, shape: &mut Shape) -> Option<u32> {
+        let calls = rules.effects.calls;
+        let is_observable = calls.asks_for_thread || calls.asks_for_team;
+        // The link fails if such a routine has more registers than the bound leaves to a thread.
+        let may_not_link = self.options.allots_registers_apart && self.reach.linking.contains(&index);
+        match self.asked_threads(region, shape) {
+            Some(most) if may_not_link && most > THREADS_THAT_ALWAYS_FIT && !is_observable => None,
+            Some(most) => Some(most),
+            None if rules.is_serial || !is_observable => None,
+            None if may_not_link => {
+                shape.needs_all_threads = true;
+                None
+            }
+            None => Some(1024),
+        }
+    }
+
+    /// The most threads that the clauses lead to, if those are constants.
+    fn asked_threads(&self, region: &Region, shape: &Shape) -> Option<u32> {
         let asked = |size| {
             let values = region.requests.iter().find(|request| request.size == size).map(|request| &request.values)?;
             Some(values.iter().try_fold(1, |most, &value| Some(self.program.value(value)?.max(most))))
         };
         let sizes = [Size::ThreadLimit, Size::Threads, Size::Workers, Size::Lanes].map(asked);
-        let calls = rules.effects.calls;
-        let is_observable = calls.asks_for_thread || calls.asks_for_team;
         let most = match sizes {
-            _ if sizes.contains(&Some(None)) => return (is_observable && !rules.is_serial).then_some(1024),
+            _ if sizes.contains(&Some(None)) => return None,
             [Some(limit), ..] if shape.has_simd && limit? < 64 => limit? * 64,
             [Some(limit), ..] => limit?,
             [_, Some(threads), ..] => threads? * if shape.has_simd && threads? < 64 { 64 } else { 1 },

@@ -115,3 +115,53 @@ fn hip_hears_of_each_kernel_once_and_before_any_static_constructor() {
         assert_eq!(space.ok("./a.out").stdout, "kernel\nvariable\n".repeat(files) + "constructor\n");
     }
 }
+
+const WIDE_TEAMS: &str = r#"#include <omp.h>
+#include <stdio.h>
+#pragma omp declare target
+double blend(const double *v, int rounds);
+#pragma omp end declare target
+int main(int count, char **words) {
+  static double v[4096];
+  int threads = 1024 / count, last = 0;
+#pragma omp target teams distribute parallel for thread_limit(1024)
+  for (int i = 0; i < 2048; i++) v[2048 + i] = blend(v, 1) + 1;
+  printf("%g\n", v[4095]);
+#pragma omp target parallel num_threads(THREADS) reduction(max: last)
+  last = omp_get_thread_num() + blend(v, 1);
+  printf("%d\n", last);
+}
+"#;
+
+/// The driver's answer for a kernel whose routine takes 128 registers.
+const HALF_THE_THREADS: &str = r#"#include <cuda_runtime.h>
+extern "C" decltype(cudaFuncGetAttributes) __real_cudaFuncGetAttributes;
+extern "C" cudaError_t __wrap_cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *kernel) {
+  const cudaError_t error = __real_cudaFuncGetAttributes(attributes, kernel);
+  return attributes->maxThreadsPerBlock = 512, error;
+}
+"#;
+
+fn with_large_routine() -> Workspace {
+    let routine = include_str!("../run/wide_team_calls_other_file/blend.c");
+    Workspace::with(&[("a.c", WIDE_TEAMS), ("blend.c", routine), ("driver.cu", HALF_THE_THREADS)])
+}
+
+#[test]
+fn a_team_shrinks_to_fit_a_routine_only_where_the_program_cannot_tell() {
+    let space = with_large_routine();
+    space.ok("offramp cc --arch=sm_90 -DTHREADS=threads a.c blend.c driver.cu -Wl,--wrap=cudaFuncGetAttributes");
+    assert_eq!(space.ok("./a.out half").stdout, "1\n511\n");
+    space.fails("./a.out", 1, "a.c:12: error: a team of 1024 threads is asked for");
+}
+
+#[test]
+fn a_wide_team_links_with_a_large_routine_that_was_compiled_apart() {
+    let space = with_large_routine();
+    let build = "offramp cc --backend=cuda --arch=sm_90 -O2";
+    space.ok(&format!("{build} -c blend.c"));
+    space.ok(&format!("{build} -DTHREADS=threads a.c blend.o"));
+    space.ok(&format!("{build} -DTHREADS=1024 -c a.c"));
+    space.fails(&format!("{build} a.o blend.o"), 1, "NVCC_APPEND_FLAGS=-maxrregcount=64");
+    succeeds(space.line(&format!("{build} a.o blend.c")).env("NVCC_APPEND_FLAGS", "-maxrregcount=64"));
+}

@@ -294,6 +294,7 @@ impl Device<'_> {
             (shape.is_widened, "widened"),
             (shape.has_workers, "with_workers"),
             (shape.has_simd, "with_simd"),
+            (shape.needs_all_threads, "threads_seen"),
         ];
         text.extend(traits.into_iter().filter(|&(holds, _)| holds).map(|(_, name)| format!(".{name}()")));
         let overlaps = shape.must_not_overlap.iter().map(|&(left, right)| {

@@ -21,6 +21,8 @@ pub struct Reach {
     pub slots: BTreeSet<SymbolId>,
     /// For each compute construct, the globals that are mapped while it runs.
     pub borrowed: HashMap<usize, Vec<Option<SymbolId>>>,
+    /// The compute constructs that reach a function which crosses files.
+    pub linking: BTreeSet<usize>,
 }
 
 /// What one piece of device code needs.
@@ -67,7 +69,9 @@ pub fn explore(
         let mut borrowed = BTreeSet::new();
         for function in explorer.closure(needs, diagnostics) {
             let is_imported = program[function].body.is_none() && !program[function].traits.is_generated;
-            reach.functions.insert(function, is_imported || exported.contains(&function));
+            let crosses_files = is_imported || exported.contains(&function);
+            reach.functions.insert(function, crosses_files);
+            reach.linking.extend(region.filter(|_| crosses_files));
             borrowed.extend(is_imported.then_some(None));
             for &(symbol, _) in &explorer.needs[&function].globals {
                 let usual = if program[symbol].ty.is_constant() { Residence::Resident } else { Residence::Borrowed };
