@@ -25,6 +25,8 @@ enum hipDeviceAttribute_t {
   hipDeviceAttributeSharedMemPerBlockOptin = 97,
 };
 
+enum hipLimit_t { hipLimitStackSize = 0 };
+
 using hipDeviceProp_t = offramp_sim::DeviceProperties;
 
 constexpr hipError_t hipErrorOutOfMemory = hipErrorMemoryAllocation;
@@ -33,6 +35,8 @@ constexpr unsigned hipHostMallocDefault = 0, hipHostMallocPortable = 1, hipHostM
 
 extern "C" {
 hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int device);
+hipError_t hipDeviceGetLimit(size_t *bytes, hipLimit_t limit);
+hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t bytes);
 hipError_t hipHostMalloc(void **pointer, size_t bytes, unsigned flags = hipHostMallocDefault);
 hipError_t hipHostFree(void *pointer);
 }
