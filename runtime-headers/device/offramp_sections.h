@@ -95,6 +95,21 @@ template <class Group, class T> OFFRAMP_D void construct(const Group &group, T *
   for (Count k = group.rank(); k < leaf_count(first, length); k += group.size()) new (leaves(first) + k) Leaf<T>;
 }
 
+// Value-initialises a variable, even an array, from its leaf number `first` on.
+template <class T> OFFRAMP_D void clear(T &variable, Count first = 0) {
+  for (Count k = first; k < leaf_count(&variable, 1); k++) new (leaves(&variable) + k) Leaf<T>();
+}
+
+// Initialises an array as a list of its first elements does.
+template <class T, size_t Length, size_t Given> OFFRAMP_D void start_with(T (&array)[Length], T (&first)[Given]) {
+  static_assert(Given <= Length, "too many initialisers");
+  copy_elements(Alone(), array, first, Given);
+  clear(array, leaf_count(first, Given));
+}
+
+// Lets a variable be initialised where it lies, with no temporary on the stack.
+template <class T> struct InPlace { Plain<T> value; };
+
 // Assigns a variable, even an array.
 template <class T, class From> OFFRAMP_HD void assign(T &to, From &from) {
   for (Count k = 0; k < leaf_count(&to, 1); k++) leaves(&to)[k] = leaves(&from)[k];
@@ -157,6 +172,6 @@ template <class T> OFFRAMP_HD Section<T> section(Shifted<T> base, long long lowe
 }
 
 // What a subscript of an array or a pointer gives.
-template <class T> using Pointee = Object<decltype(std::declval<T &>()[0])>;
+template <class T> using Pointee = Object<decltype(any<T>()[0])>;
 
 } // namespace offramp

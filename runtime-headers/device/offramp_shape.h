@@ -46,7 +46,8 @@ class Layout {
   offramp_op *op;
   offramp_limits limits;
   offramp_request request;
-  bool fills_chip = false; // There are to be no more teams than run at once.
+  bool keeps_teams = false; // The program asks for its number of teams, and can tell.
+  bool fills_chip = false;  // There are to be no more teams than run at once.
 
   void choose_threads(const Shape &shape) {
     const Count warp = limits.warp_size, usual = shape.teams == Shape::per_trip ? 128 : 256;
@@ -87,7 +88,8 @@ class Layout {
     const bool is_asked = request.teams && shape.teams != Shape::one;
     Count wanted = shape.team_trips == unknown ? unknown : (shape.team_trips + trips_each - 1) / trips_each;
     if (is_asked) wanted = shape.hides_teams ? least(wanted, request.teams) : request.teams;
-    fills_chip = (shape.is_resident || wanted == unknown) && (!is_asked || shape.hides_teams);
+    keeps_teams = is_asked && !shape.hides_teams;
+    fills_chip = (shape.is_resident || wanted == unknown) && !keeps_teams;
     if (Count(request.teams) > largest)
       offramp_fail(op, "%lld teams are asked for, and the device allows %llu", (long long)(request.teams), largest);
     teams = most(least(wanted, largest), 1);
@@ -128,7 +130,7 @@ public:
       const Count owners = most(least(limits.memory_bytes / 16, Count(1) << 30) / slices.stride, 1);
       const bool is_free = !request.threads && !request.thread_limit && !request.lanes && lanes == threads;
       if (slices.owner == Owner::thread && is_free) threads = lanes = least(threads, owners);
-      if (!request.teams) teams = least(teams, most(owners / owners_in_team(slices), 1));
+      if (!keeps_teams) teams = least(teams, most(owners / owners_in_team(slices), 1));
     }
   }
 

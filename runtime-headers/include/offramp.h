@@ -185,6 +185,9 @@ unsigned *offramp_ticket(offramp_op *op);
 void offramp_register_locks(const void *slot);
 #define OFFRAMP_LOCKS 1024
 
+/* Called during static initialisation by a file whose device functions recurse, to give threads a deeper stack. */
+void offramp_expect_recursion(void);
+
 /* Queues the kernel, opting in to large dynamic shared memory if need be. The arguments are copied before it returns.
  * `name` and `line` are what the profile shows: one OpenACC `kernels` directive launches several. A null
  * name stands for the directive's own. */

@@ -120,6 +120,8 @@ impl Arch {
         crate::plan::Options {
             shared_memory_limit: least(|arch| arch.shared_kib, 64),
             static_limit: least(|arch| if arch.vendor == Vendor::Cuda { 48 } else { arch.shared_kib }, 48),
+            // AMD's scratch holds just under 128 KiB for each lane of a wave.
+            stack_limit: least(|arch| if arch.vendor == Vendor::Cuda { 512 } else { 127 }, 512),
             has_half: archs.iter().all(|arch| arch.vendor == Vendor::Hip),
             allots_registers_apart: archs.iter().any(|arch| arch.vendor == Vendor::Cuda),
         }

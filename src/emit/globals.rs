@@ -8,7 +8,7 @@ use crate::source::quote;
 
 pub fn register(emitter: &Emitter, has_device_code: bool, edits: &mut Edits) {
     let (program, plan) = (emitter.program, emitter.plan);
-    if plan.globals.is_empty() && plan.unified_memory.is_none() {
+    if plan.globals.is_empty() && plan.unified_memory.is_none() && !plan.recurses {
         return;
     }
     let (function, defined) = (emitter.fresh("offramp_register_file"), emitter.fresh("offramp_defined"));
@@ -18,6 +18,9 @@ pub fn register(emitter: &Emitter, has_device_code: bool, edits: &mut Edits) {
     if let Some(directive) = plan.unified_memory {
         let place = program.presumed(program.directives[directive].token);
         code.line(format!("offramp_require_unified_memory({}, {});", place.file, place.line));
+    }
+    if plan.recurses {
+        code.line("offramp_expect_recursion();");
     }
     for global in &plan.globals {
         let (variable, name) = (&program[global.symbol], emitter.source_name(global.symbol));

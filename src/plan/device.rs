@@ -263,6 +263,8 @@ pub struct Variable {
     pub shift: Shift,
     pub owner: Owner,
     pub place: Place,
+    /// No temporary of its size belongs on the stack.
+    pub is_large: bool,
     pub start: Start,
     pub operator: Option<Operator>,
     /// A reduction over all teams, whose original is a parameter of the kernel.

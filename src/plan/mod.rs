@@ -41,6 +41,8 @@ pub struct Options {
     pub shared_memory_limit: u64,
     /// The most of that which a kernel may declare statically.
     pub static_limit: u64,
+    /// The most that a thread's stack may hold.
+    pub stack_limit: u64,
     /// Whether device code may use `_Float16`, on which nvcc crashes.
     pub has_half: bool,
     /// Whether a routine that crosses files gets its registers with no regard for its callers, as under nvcc.
@@ -113,6 +115,7 @@ impl Planner<'_> {
     fn device_functions(&mut self) {
         let program = self.program;
         self.plan.globals = std::mem::take(&mut self.reach.globals);
+        self.plan.recurses = self.reach.recurses;
         self.plan.relocatable = self.reach.functions.values().any(|&is_external| is_external);
         for (&function, &is_external) in &self.reach.functions {
             let definition = Some(function).filter(|&function| program[function].body.is_some());
@@ -127,6 +130,7 @@ impl Planner<'_> {
                     claims: body::Claims { analysis: self.analysis, scope, automatic: false },
                     uniform_threads: false,
                     read_only: Vec::new(),
+                    stack_limit: self.options.stack_limit,
                 };
                 let is_collective = self.analysis.summary(function).is_collective;
                 let mode = if is_collective {

@@ -31,6 +31,8 @@ pub struct Plan {
     pub unified_memory: Option<usize>,
     /// Device code calls into other files or can be called from them.
     pub relocatable: bool,
+    /// A device function may call itself, so the compiler cannot size the stack.
+    pub recurses: bool,
 }
 
 impl Plan {

@@ -99,6 +99,7 @@ impl Planner<'_> {
                 claims,
                 uniform_threads,
                 read_only,
+                stack_limit: self.options.stack_limit,
             };
             let mut walked =
                 body::walk(&setting, entry, if rules.is_serial { Mode::Each(None) } else { Mode::Single(Group::Team) });

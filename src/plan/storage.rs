@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::preprocess::TokenRange;
-use crate::syntax::{Type, TypeKind};
+use crate::syntax::{Program, Type, TypeKind};
 
 /// What a block may declare statically on any chip.
 const STATIC_LIMIT: u64 = 48 * 1024;
@@ -16,7 +16,7 @@ impl Planner<'_> {
             variable.place == Place::Shared
                 && variable.owner == Owner::Team
                 && !variable.ty.is_scalar()
-                && self.is_nameable_outside(&variable.ty, range)
+                && is_nameable_outside(program, &variable.ty, range)
         };
         let sizes: Vec<_> = kernel
             .body
@@ -60,11 +60,15 @@ impl Planner<'_> {
             );
         }
         for variable in kernel.body.variables.iter().filter(|variable| matches!(variable.place, Place::Slices { .. })) {
-            let message = format!("`{}` is sized at launch: it takes dynamic shared memory if it fits", name(variable));
+            let message = if variable.owner == Owner::Thread || variable.shift == Shift::Pointer {
+                format!("the copies of `{}` are in global memory", name(variable))
+            } else {
+                format!("`{}` is sized at launch: it takes dynamic shared memory if it fits", name(variable))
+            };
             self.report(Rule::Remark, span, message);
         }
         let unspellable = kernel.body.variables.iter().find(|variable| {
-            matches!(variable.place, Place::Slices { .. }) && !self.is_nameable_outside(&variable.ty, range)
+            matches!(variable.place, Place::Slices { .. }) && !is_nameable_outside(program, &variable.ty, range)
         });
         if let Some(variable) = unspellable {
             self.report(
@@ -83,21 +87,19 @@ impl Planner<'_> {
                 .for_each(|(variable, _)| variable.place = Place::Gathered);
         }
     }
+}
 
-    /// Whether the code before `range` can spell the type. Constants from inside it are spelt by their values.
-    fn is_nameable_outside(&self, ty: &Type, range: TokenRange) -> bool {
-        let program = self.program;
-        let is_inner = |tokens: TokenRange| {
-            program.mentions(tokens).iter().any(|&(_, symbol)| range.contains(program[symbol].token))
-        };
-        let has_outer_length =
-            ty.length().is_none_or(|length| program.value(length).is_some() || !is_inner(program[length].range));
-        let is_inner_record = matches!(*ty.kind, TypeKind::Record(record) if range.contains(program[record].keyword));
-        let is_inner_name = ty.written.is_some_and(is_inner) && !ty.is_scalar() && !ty.is_array();
-        !ty.deduced
-            && has_outer_length
-            && !is_inner_record
-            && !is_inner_name
-            && ty.element().is_none_or(|element| self.is_nameable_outside(&element, range))
-    }
+/// Whether the code before `range` can spell the type. Constants from inside it are spelt by their values.
+pub(super) fn is_nameable_outside(program: &Program, ty: &Type, range: TokenRange) -> bool {
+    let is_inner =
+        |tokens: TokenRange| program.mentions(tokens).iter().any(|&(_, symbol)| range.contains(program[symbol].token));
+    let has_outer_length =
+        ty.length().is_none_or(|length| program.value(length).is_some() || !is_inner(program[length].range));
+    let is_inner_record = matches!(*ty.kind, TypeKind::Record(record) if range.contains(program[record].keyword));
+    let is_inner_name = ty.written.is_some_and(is_inner) && !ty.is_scalar() && !ty.is_array();
+    !ty.deduced
+        && has_outer_length
+        && !is_inner_record
+        && !is_inner_name
+        && ty.element().is_none_or(|element| is_nameable_outside(program, &element, range))
 }

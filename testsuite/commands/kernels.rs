@@ -1,6 +1,6 @@
 //! What the vendors' compilers, linkers and libraries make of kernels, as far as that shows with no GPU.
 
-use crate::{Workspace, succeeds};
+use crate::{KERNEL, Workspace, succeeds};
 
 const SHIFTED: &str = r#"void pull(const float *mass, float *force, int n) {
 #pragma acc parallel loop present(mass[0:n], force[0:n])
@@ -164,4 +164,29 @@ fn a_wide_team_links_with_a_large_routine_that_was_compiled_apart() {
     space.ok(&format!("{build} -DTHREADS=1024 -c a.c"));
     space.fails(&format!("{build} a.o blend.o"), 1, "NVCC_APPEND_FLAGS=-maxrregcount=64");
     succeeds(space.line(&format!("{build} a.o blend.c")).env("NVCC_APPEND_FLAGS", "-maxrregcount=64"));
+}
+
+const SAYS_STACK: &str = r#"#include <stdio.h>
+int __wrap_hipDeviceSetLimit(int limit, size_t bytes) { return printf("%zu\n", bytes), 0; }
+"#;
+
+#[test]
+fn an_amd_stack_has_the_size_asked_for_or_room_for_recursion() {
+    let recursive = include_str!("../run/deep_recursion.c");
+    let check = include_str!("../run/check.h");
+    let space = Workspace::with(&[("a.c", KERNEL), ("b.c", recursive), ("check.h", check), ("hip.c", SAYS_STACK)]);
+    for name in ["a", "b"] {
+        space.ok(&format!("offramp cc --arch=gfx90a {name}.c hip.c -Wl,--wrap=hipDeviceSetLimit -o {name}"));
+    }
+    assert_eq!(space.ok("./a").stdout, "42 on the device\n");
+    assert_eq!(space.ok("env LIBOMPTARGET_STACK_SIZE=5000 ./b").stdout, "5000\nPASS\n");
+    assert_eq!(space.ok("./b").stdout, "16384\nPASS\n");
+}
+
+#[test]
+fn a_variable_whose_size_only_nvcc_knows_is_refused_at_the_launch() {
+    let source = "#include <array>\nint main(int count, char **) {\n#pragma omp target map(count)\n  {\n    \
+        std::array<int, 200000> large{};\n    large[count] = 1;\n    count = large[count + 1];\n  }\n}\n";
+    let space = Workspace::with(&[("a.cpp", source)]);
+    space.fails("offramp run --backend=cuda-sim --arch=sm_90 a.cpp", 1, "a.cpp:3: error: the variables of each thread");
 }

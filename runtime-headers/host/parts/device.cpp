@@ -83,7 +83,11 @@ Device::Device(const Site &site, int device_number) : number(device_number), lim
     return value;
   };
   select_device(site, number);
-  check(site, vendor::set_limits(environment().stack_bytes, environment().heap_bytes), "set the stack or heap size");
+  check(site, vendor::set_heap(environment().heap_bytes), "set the heap's size");
+  if (environment().stack_bytes && vendor::can_size_stack)
+    check(site, vendor::set_stack(environment().stack_bytes), "set the stack's size");
+  else if (environment().stack_bytes)
+    say(site, "warning: LIBOMPTARGET_STACK_SIZE has no effect before ROCm 5.3, and recursion has 16 KiB of stack");
   check(site, GPU(GetDeviceProperties)(&properties, number), action);
   default_shared_bytes = attribute(vendor::shared_bytes);
   limits.device = number;

@@ -21,6 +21,21 @@ template <class Call> GPU(Error_t) with_room(const Site &site, Device &device, C
   return call();
 }
 
+std::atomic<bool> expects_recursion{false};
+
+// The vendors' 1 KiB hold a few calls. Every thread that can run at once has a stack, so a deeper one costs memory.
+// A size that the user or the program has chosen stands.
+void deepen_stack(const offramp_limits &limits) {
+  constexpr size_t usual = 1024, deep = 16 * 1024;
+  const size_t threads = size_t(limits.multiprocessors) * limits.threads_per_multiprocessor;
+  const size_t affordable = std::clamp<size_t>(limits.memory_bytes / 16 / threads / usual * usual, usual, deep);
+  size_t present = 0;
+  if (environment().stack_bytes) return;
+  if (vendor::get_stack(&present) != GPU(Success) ||
+      (present == usual && vendor::set_stack(affordable) != GPU(Success)))
+    (void)GPU(GetLastError)();
+}
+
 // Needs the device's kernels_mutex.
 Kernel &kernel_of(Op &op, const void *handle) {
   Device &device = *op.device;
@@ -31,6 +46,13 @@ Kernel &kernel_of(Op &op, const void *handle) {
   select_device(op.site, device.number);
   const auto load = [&] { return GPU(FuncGetAttributes)(&attributes, handle); };
   check(op.site, with_room(op.site, device, load), "load the kernel", op.site.name);
+  // Only the compiler knows the size of a template's or a library's type.
+  if (attributes.localSizeBytes > vendor::largest_stack)
+    fail(op.site,
+         "the variables of each thread of '%s' take %zu bytes, and a stack holds %zu\n"
+         "  help: make the large ones plain arrays that are private to the region, which go in global memory",
+         op.site.name, attributes.localSizeBytes, vendor::largest_stack);
+  if (expects_recursion) deepen_stack(device.limits);
   kernel.limits = device.limits;
   kernel.limits.threads_per_block = attributes.maxThreadsPerBlock;
   kernel.limits.static_shared_bytes = attributes.sharedSizeBytes;
@@ -66,6 +88,8 @@ Block allocate_or_fail(Op &op, const char *name, size_t bytes) {
 } // namespace offramp_host
 
 using namespace offramp_host;
+
+void offramp_expect_recursion() { expects_recursion = true; }
 
 void offramp_ask(offramp_op *op, int clause, offramp_int value) {
   struct Clause {

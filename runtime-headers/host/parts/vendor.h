@@ -34,6 +34,7 @@ constexpr auto multiprocessors = hipDeviceAttributeMultiprocessorCount;
 constexpr auto threads_per_multiprocessor = hipDeviceAttributeMaxThreadsPerMultiProcessor;
 constexpr auto shared_bytes = hipDeviceAttributeMaxSharedMemoryPerBlock;
 constexpr auto shared_bytes_opted_in = shared_bytes;
+constexpr size_t largest_stack = size_t{128} << 10;
 using Properties = hipDeviceProp_t;
 #else
 constexpr const char *company = "NVIDIA", *platform = "CUDA";
@@ -44,6 +45,7 @@ constexpr auto multiprocessors = cudaDevAttrMultiProcessorCount;
 constexpr auto threads_per_multiprocessor = cudaDevAttrMaxThreadsPerMultiProcessor;
 constexpr auto shared_bytes = cudaDevAttrMaxSharedMemoryPerBlock;
 constexpr auto shared_bytes_opted_in = cudaDevAttrMaxSharedMemoryPerBlockOptin;
+constexpr size_t largest_stack = size_t{512} << 10;
 using Properties = cudaDeviceProp;
 #endif
 
@@ -109,11 +111,20 @@ inline GPU(Error_t) allocate_pinned(void **pointer, size_t bytes) {
 #endif
 }
 
-// A size of 0 asks for the usual one. HIP 5.2 has no such settings.
-inline GPU(Error_t) set_limits([[maybe_unused]] size_t stack_bytes, [[maybe_unused]] size_t heap_bytes) {
+#if !defined(OFFRAMP_HIP) || defined(OFFRAMP_SIM) || HIP_VERSION >= 50300000
+constexpr bool can_size_stack = true;
+inline GPU(Error_t) get_stack(size_t *bytes) { return GPU(DeviceGetLimit)(bytes, GPU(LimitStackSize)); }
+inline GPU(Error_t) set_stack(size_t bytes) { return GPU(DeviceSetLimit)(GPU(LimitStackSize), bytes); }
+#else
+// The compiler allots 16 KiB for recursion, and that is final.
+constexpr bool can_size_stack = false;
+inline hipError_t get_stack(size_t *) { return hipErrorUnsupportedLimit; }
+inline hipError_t set_stack(size_t) { return hipErrorUnsupportedLimit; }
+#endif
+
+// A size of 0 asks for the usual one. AMD's heap grows as it is used.
+inline GPU(Error_t) set_heap([[maybe_unused]] size_t heap_bytes) {
 #ifndef OFFRAMP_HIP
-  if (const cudaError_t error = stack_bytes ? cudaDeviceSetLimit(cudaLimitStackSize, stack_bytes) : cudaSuccess)
-    return error;
   if (heap_bytes) return cudaDeviceSetLimit(cudaLimitMallocHeapSize, heap_bytes);
   // CUDA's own 8 MiB leave a few bytes for each of a large chip's threads. It is too late if the program's own kernels
   // have used the heap, and a size that the program has chosen stands.

@@ -288,9 +288,10 @@ impl Device<'_> {
             ),
             Teams::PerThreads => format!("offramp::threads_for({team_trips})"),
         };
+        let has_slices = kernel.body.variables.iter().any(|variable| matches!(variable.place, Place::Slices { .. }));
         let traits = [
             (shape.is_resident, "resident"),
-            (shape.is_resident && shape.hides_teams, "teams_unseen"),
+            ((shape.is_resident || has_slices) && shape.hides_teams, "teams_unseen"),
             (shape.is_widened, "widened"),
             (shape.has_workers, "with_workers"),
             (shape.has_simd, "with_simd"),

@@ -6,7 +6,7 @@ use crate::emit::text::Text;
 use crate::emit::types::{Extents, Spelling, Types, unqualified};
 use crate::emit::{Emitter, arrays, paths};
 use crate::plan::*;
-use crate::syntax::ExprKind;
+use crate::syntax::{ExprId, ExprKind, SymbolId};
 
 pub struct Names {
     pub variable: String,
@@ -265,7 +265,7 @@ impl<'a> Device<'a> {
         }
     }
 
-    fn initialise_as_declared(&self, id: VariableId, symbol: crate::syntax::SymbolId, code: &mut Code) {
+    fn initialise_as_declared(&self, id: VariableId, symbol: SymbolId, code: &mut Code) {
         let (program, (variable, names)) = (self.program, self.parts(id));
         let (name, initializer) = (&names.variable, self.initializer(symbol));
         let is_list = program[symbol].initializer.is_some_and(|expr| matches!(program[expr].kind, ExprKind::List(_)));
@@ -273,8 +273,32 @@ impl<'a> Device<'a> {
         if variable.ty.is_scalar() && initializer.starts_with(" =") && !is_list {
             return code.line(format!("{name}{initializer};"));
         }
+        if variable.is_large && !initializer.starts_with('(') {
+            return self.initialise_large(id, symbol, initializer.strip_prefix(" = ").unwrap_or(&initializer), code);
+        }
         code.line(format!("{}{initializer};", self.type_of(variable, &self.text).declare(&names.original)));
         code.line(format!("offramp::copy_variable(offramp::Alone(), {name}, {});", names.original));
+    }
+
+    /// No temporary may be as large as the variable, and nvcc takes many minutes over the zeros that a list implies.
+    fn initialise_large(&self, id: VariableId, symbol: SymbolId, value: &str, code: &mut Code) {
+        let (program, (variable, names)) = (self.program, self.parts(id));
+        let (name, first) = (&names.variable, &names.original);
+        let list = program[symbol].initializer.filter(|&expr| matches!(program[expr].kind, ExprKind::List(_)));
+        let has_no_defaults = self.emitter.is_c() || variable.ty.innermost().is_scalar();
+        let is_blank = |expr: ExprId| match &program[expr].kind {
+            ExprKind::List(_) => true,
+            ExprKind::Literal => has_no_defaults && matches!(program.text(program[expr].range.start), "0" | "0.0"),
+            _ => false,
+        };
+        match list {
+            Some(list) if program.exprs_in(list).all(is_blank) => code.line(format!("offramp::clear({name});")),
+            Some(_) if variable.ty.is_array() => {
+                code.line(format!("offramp::Pointee<decltype({name})> {first}[] = {value};"));
+                code.line(format!("offramp::start_with({name}, {first});"));
+            }
+            _ => code.line(format!("new (&{name}) offramp::InPlace<decltype({name})>{{{value}}};")),
+        }
     }
 
     /// Guards what is done to a copy that the launch may have had no room for.

@@ -40,6 +40,7 @@ impl Walker<'_> {
         let id = self.add_variable(Variable {
             path,
             reach,
+            is_large: self.is_large(&ty),
             ty,
             section,
             shift: Shift::None,
@@ -114,9 +115,14 @@ impl Walker<'_> {
             (variable.ty.clone(), variable.section, variable.start, variable.path.symbol);
         let is_named = variable.base_steps().is_empty();
         let key = symbol.filter(|_| is_named).map(|symbol| (symbol, token));
+        let is_reduced = variable.operator.is_some();
+        if matches!(mode, Mode::Single(_)) && section.is_none() && !is_reduced && self.spills(&ty) {
+            self.out.lessons.in_memory.extend(key);
+        }
         let place = match section {
             _ if !is_changed => Place::Parameter,
             Some(_) => self.section_place(id, token, mode),
+            None if is_reduced && matches!(mode, Mode::Each(_)) => Place::Own(1),
             None => self.place_for(&ty, token, mode, key.is_none_or(|key| self.known.in_memory.contains(&key))),
         };
         section.into_iter().flat_map(|bounds| bounds.expressions()).for_each(|expr| self.quote(expr));

@@ -11,6 +11,7 @@ impl Walker<'_> {
         (self.program.has_variable_size(&variable.ty) && !variable.ty.is_reference())
             || !self.is_inside(symbol)
             || self.is_for_team(symbol)
+            || self.spills_local(symbol)
     }
 
     /// As under Clang, a variable that `allocate` puts in the team's memory is one for all of the team's threads.
@@ -143,6 +144,7 @@ impl Walker<'_> {
             shift: Shift::None,
             owner: if self.is_for_team(symbol) { Owner::Team } else { self.owner() },
             place,
+            is_large: self.is_large(&self.program[symbol].ty),
             start: Start::Declared,
             operator: None,
             is_total: false,
@@ -218,6 +220,7 @@ impl Walker<'_> {
                 Place::Slices { optional: false }
             }
             Mode::Single(_) if in_memory => Place::Shared,
+            Mode::Each(_) if self.spills(ty) => Place::Slices { optional: false },
             _ => Place::Own(1),
         }
     }

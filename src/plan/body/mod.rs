@@ -18,6 +18,7 @@ mod sequential;
 mod sharing;
 mod shifted;
 mod short_loops;
+mod stack;
 mod synchronise;
 mod temporaries;
 mod tuning;
@@ -50,6 +51,7 @@ pub struct Setting<'a> {
     /// Every parallel region has the whole team.
     pub uniform_threads: bool,
     pub read_only: Vec<SymbolId>,
+    pub stack_limit: u64,
 }
 
 /// A variable, and the declaration or directive that made this copy of it.
@@ -59,6 +61,8 @@ type Key = (SymbolId, TokenId);
 #[derive(Clone, Default, PartialEq)]
 pub struct Lessons {
     in_memory: BTreeSet<Key>,
+    /// The large variables must leave the stack.
+    spills: bool,
     /// Scalars that must be mapped, since teams reduce into them.
     pub mapped: BTreeSet<SymbolId>,
 }
@@ -183,6 +187,10 @@ pub fn walk(setting: &Setting, entry: &Entry, mode: Mode) -> Walked {
         walker.out.shape.team_loops = Some(Vec::new());
         walker.out.shape.thread_trips = Some(1);
         walker.out.body.steps = walker.enter(entry);
+        // What threads turn out to share leaves the stack anyway.
+        if walker.out.lessons == known {
+            walker.check_stack();
+        }
         if walker.out.lessons == known {
             return walker.out;
         }

@@ -23,6 +23,7 @@ pub struct Reach {
     pub borrowed: HashMap<usize, Vec<Option<SymbolId>>>,
     /// The compute constructs that reach a function which crosses files.
     pub linking: BTreeSet<usize>,
+    pub recurses: bool,
 }
 
 /// What one piece of device code needs.
@@ -81,6 +82,7 @@ pub fn explore(
         }
         reach.borrowed.extend(region.map(|index| (index, borrowed.into_iter().collect())));
     }
+    reach.recurses = explorer.recurses(reach.functions.keys().copied());
     reach.slots = globals.keys().copied().collect();
     reach.globals = globals.into_iter().map(|(symbol, residence)| Global { symbol, residence }).collect();
     reach
@@ -130,6 +132,26 @@ impl Explorer<'_> {
             pending.extend(needs.calls);
         }
         reached
+    }
+
+    /// Whether the sure calls among `functions` form a cycle.
+    fn recurses(&self, functions: impl Iterator<Item = FunctionId>) -> bool {
+        let (mut callers, mut open) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
+        for function in functions {
+            let sure = self.needs[&function].calls.iter().filter(|(_, call)| call.is_some());
+            let callees: Vec<_> = sure.map(|&(callee, _)| self.analysis.definition(callee).unwrap_or(callee)).collect();
+            callees.iter().for_each(|&callee| callers.entry(callee).or_default().push(function));
+            open.insert(function, callees.len());
+        }
+        // Leaves are taken off until only cycles and their callers are left.
+        let mut leaves: Vec<_> = open.iter().filter(|(_, calls)| **calls == 0).map(|(&leaf, _)| leaf).collect();
+        while let Some(leaf) = leaves.pop() {
+            for caller in callers.remove(&leaf).unwrap_or_default() {
+                open.entry(caller).and_modify(|calls| *calls -= 1);
+                leaves.extend((open[&caller] == 0).then_some(caller));
+            }
+        }
+        open.values().any(|&calls| calls > 0)
     }
 
     /// Whether a function that device code only may call can be compiled for the device.
