@@ -101,12 +101,10 @@ fn execute(CommandLine { command, compiler_words, program_words }: CommandLine) 
 }
 
 fn choose_target(command: &Command, options: &Options, arguments: &Arguments) -> Result<Target> {
-    let (mut backend, archs, mut hints) = (options.backend()?, options.archs()?, arguments.foreign.chips.clone());
-    if let Some(earlier) = (backend.is_none() || archs.is_empty()).then(|| driver::earlier_target(arguments)).flatten()
-    {
-        backend = backend.or(Some(earlier.backend));
-        hints = earlier.archs.iter().map(ToString::to_string).collect();
-    }
+    let (backend, archs, hints) = (options.backend()?, options.archs()?, arguments.foreign.chips.clone());
+    let earlier = (backend.is_none() || archs.is_empty()).then(|| driver::earlier_target(arguments)).flatten();
+    let backend = backend.or(earlier.as_ref().map(|earlier| earlier.backend));
+    let only_links = arguments.sources().next().is_none();
     let (purpose, missing) = match command {
         Command::Run(_) => (Purpose::Run, "GPU with its toolkit"),
         Command::Translate(_) if backend.is_none_or(Backend::is_simulated) => {
@@ -114,7 +112,7 @@ fn choose_target(command: &Command, options: &Options, arguments: &Arguments) ->
         }
         _ => (Purpose::Compile, "GPU toolkit"),
     };
-    let target = Target::choose(Wish { backend, archs, hints }, purpose)?;
+    let target = Target::choose(Wish { backend, archs, hints, earlier, only_links }, purpose)?;
     if backend.is_none() && target.backend == Backend::Sim {
         report::line(format_args!("found no {missing}, so using the simulator (--backend=sim)"));
     }

@@ -19,38 +19,90 @@ pub enum Purpose {
 pub struct Wish {
     pub backend: Option<Backend>,
     pub archs: Vec<Arch>,
-    /// The chips in other compilers' flags. They count if `archs` is empty, as far as they can be built for.
+    /// The chips in other compilers' flags. If `archs` is empty, one at least must be served.
     pub hints: Vec<String>,
+    /// What the objects and libraries of a link were built for.
+    pub earlier: Option<Target>,
+    /// The command compiles nothing, so its chips are those of its objects.
+    pub only_links: bool,
 }
 
+const NAME_A_CHIP: &str = "name the chip to build for in --arch or OFFRAMP_ARCH";
+
 impl Target {
-    pub fn choose(Wish { backend, mut archs, hints }: Wish, purpose: Purpose) -> Result<Self> {
-        let mut hints: Vec<Arch> = hints.iter().filter_map(|name| name.parse().ok()).collect();
+    pub fn choose(Wish { backend, archs, hints, earlier, only_links }: Wish, purpose: Purpose) -> Result<Self> {
         let named = archs.first().map(|arch| arch.vendor);
-        let hinted = hints.first().map(|arch| arch.vendor);
+        let first_hint = || hints.iter().find_map(|name| name.parse::<Arch>().ok());
+        let hinted = earlier.as_ref().map(|earlier| earlier.vendor).or_else(|| Some(first_hint()?.vendor));
         let usable = || usable_vendor(named, hinted, purpose).map_or(Backend::Sim, Vendor::backend);
-        let backend = backend.unwrap_or_else(usable);
-        let real = backend.toolkit();
-        let vendor = real.or(named).or(hinted).unwrap_or(Vendor::Cuda);
-        if let Some(stranger) = archs.iter().find(|arch| arch.vendor != vendor) {
-            let (theirs, ours) = (stranger.vendor.name(), vendor.name());
-            return Err(Error::Usage(format!("`{stranger}` is a {theirs} chip, but the build is for {ours}")));
+        let backend = backend.or(earlier.as_ref().map(|earlier| earlier.backend)).unwrap_or_else(usable);
+        let vendor = backend.toolkit().or(named).or(hinted).unwrap_or(Vendor::Cuda);
+        let mut target = Self { backend, vendor, archs: Vec::new(), is_default: false };
+        if let Some(why) = archs.iter().find_map(|arch| target.other_vendor(arch)) {
+            return Err(Error::Usage(why));
         }
-        if archs.is_empty() {
-            hints.retain(|arch| arch.vendor == vendor && (real.is_none() || is_known_to_toolkit(arch)));
-            archs = if hints.is_empty() { default_archs(real) } else { hints };
-            archs.truncate(if backend.is_simulated() { 1 } else { usize::MAX });
-        }
-        let mut distinct = Vec::new();
-        for arch in archs {
-            if !distinct.contains(&arch) {
-                distinct.push(arch);
+        let mut chosen = match earlier.filter(|earlier| earlier.vendor == vendor) {
+            _ if !archs.is_empty() => archs.clone(),
+            Some(earlier) if only_links || hints.is_empty() => {
+                target.is_default = earlier.is_default;
+                earlier.check_link_flags(&hints).map(|()| earlier.archs)?
+            }
+            // With no object of offramp's, a link has no device code to build for another chip.
+            None if hints.is_empty() || (only_links && target.served(&hints).is_err()) => {
+                target.is_default = true;
+                default_archs(backend.toolkit())
+            }
+            _ => target.served(&hints)?,
+        };
+        chosen.truncate(if backend.is_simulated() && archs.is_empty() { 1 } else { usize::MAX });
+        for arch in chosen {
+            if !target.archs.contains(&arch) {
+                target.archs.push(arch);
             }
         }
-        if backend.is_simulated() && distinct.len() > 1 {
+        if backend.is_simulated() && target.archs.len() > 1 {
             return Err(Error::Usage("the simulator imitates one chip at a time, but --arch names several".into()));
         }
-        Ok(Self { backend, vendor, archs: distinct })
+        Ok(target)
+    }
+
+    fn other_vendor(&self, arch: &Arch) -> Option<String> {
+        let (theirs, ours) = (arch.vendor.name(), self.vendor.name());
+        (theirs != ours).then(|| format!("`{arch}` is a {theirs} chip, but the build is for {ours}"))
+    }
+
+    /// The chip, or why this backend cannot build for it.
+    fn serve(&self, name: &str) -> std::result::Result<Arch, String> {
+        let arch: Arch = name.parse().map_err(|why| format!("cannot build for `{name}`: {why}"))?;
+        match self.other_vendor(&arch) {
+            Some(why) => Err(why),
+            None if self.uses_toolkit() && !is_known_to_toolkit(&arch) => {
+                Err(format!("this version of nvcc cannot build for `{name}`"))
+            }
+            None => Ok(arch),
+        }
+    }
+
+    /// Makefiles list old chips beside new ones, so only a list with none to build for is an error.
+    fn served(&self, names: &[String]) -> Result<Vec<Arch>> {
+        let archs: Vec<Arch> = names.iter().filter_map(|name| self.serve(name).ok()).collect();
+        if archs.is_empty() {
+            let reasons: Vec<String> = names.iter().filter_map(|name| self.serve(name).err()).collect();
+            return Err(Error::Usage(format!("{}; {NAME_A_CHIP}", reasons.join("; "))));
+        }
+        Ok(archs)
+    }
+
+    /// GCC takes the chip at the link. By then the objects hold code for the default one, which nobody asked for.
+    fn check_link_flags(&self, names: &[String]) -> Result<()> {
+        let is_held = |wanted: Arch| self.archs.iter().any(|built| built.runs_on(&wanted));
+        if !self.is_default || names.is_empty() || names.iter().any(|name| name.parse().is_ok_and(is_held)) {
+            return Ok(());
+        }
+        Err(Error::Usage(format!(
+            "the link asks for `{}`, but its objects were built for {self}; when you compile them, {NAME_A_CHIP}",
+            names.join("`, `")
+        )))
     }
 }
 
@@ -91,7 +143,7 @@ mod tests {
 
     fn choose(backend: Backend, names: &[&str]) -> Result<Target> {
         let archs = names.iter().map(|name| name.parse().unwrap()).collect();
-        Target::choose(Wish { backend: Some(backend), archs, hints: Vec::new() }, Purpose::Compile)
+        Target::choose(Wish { backend: Some(backend), archs, ..Wish::default() }, Purpose::Compile)
     }
 
     #[test]
@@ -107,15 +159,33 @@ mod tests {
         assert_eq!(choose(Backend::Sim, &[]).unwrap().vendor, Vendor::Cuda);
     }
 
+    fn chosen(wish: Wish, hints: &[&str]) -> String {
+        let hints = hints.iter().map(|&name| name.into()).collect();
+        let target = Target::choose(Wish { hints, ..wish }, Purpose::Compile);
+        target.map_or_else(|error| error.to_string(), |target| target.to_string())
+    }
+
     #[test]
-    fn hints_count_only_where_they_fit() {
-        let chosen = |backend, hints: &[&str]| {
-            let hints = hints.iter().map(|&name| name.into()).collect();
-            Target::choose(Wish { backend: Some(backend), archs: Vec::new(), hints }, Purpose::Compile)
-                .unwrap()
-                .to_string()
+    fn hints_count_where_they_fit_and_one_must() {
+        let on = |backend| Wish { backend: Some(backend), ..Wish::default() };
+        assert_eq!(chosen(on(Backend::Sim), &["sm_35", "gfx908", "gfx90a"]), "sim gfx908");
+        assert_eq!(chosen(on(Backend::Hip), &["sm_80", "gfx908", "gfx906"]), "hip gfx908,gfx906");
+        assert!(chosen(on(Backend::Sim), &["sm_35"]).starts_with("cannot build for `sm_35`"));
+        assert!(chosen(on(Backend::Hip), &["sm_80"]).starts_with("`sm_80` is a cuda chip"));
+        assert_eq!(chosen(Wish { archs: vec!["sm_80".parse().unwrap()], ..on(Backend::Sim) }, &["sm_35"]), "sim sm_80");
+    }
+
+    #[test]
+    fn a_link_keeps_its_objects_chips_unless_they_were_a_guess() {
+        let after = |built, is_default, only_links| {
+            let earlier = Some(Target { is_default, ..Target::parse(built).unwrap() });
+            Wish { earlier, only_links, ..Wish::default() }
         };
-        assert_eq!(chosen(Backend::Sim, &["sm_35", "gfx908", "gfx90a"]), "sim gfx908");
-        assert_eq!(chosen(Backend::Hip, &["sm_80", "gfx908", "gfx906"]), "hip gfx908,gfx906");
+        assert_eq!(chosen(after("hip gfx90a", false, true), &["sm_35"]), "hip gfx90a");
+        assert_eq!(chosen(after("hip gfx90a", true, true), &[]), "hip gfx90a");
+        assert_eq!(chosen(after("cuda sm_75", true, true), &["sm_100"]), "cuda sm_75");
+        assert!(chosen(after("cuda sm_90", true, true), &["sm_80"]).starts_with("the link asks for `sm_80`"));
+        assert!(chosen(after("hip gfx90a", true, true), &["gfx908"]).starts_with("the link asks for `gfx908`"));
+        assert_eq!(chosen(after("hip gfx90a", false, false), &["gfx908"]), "hip gfx908");
     }
 }

@@ -30,6 +30,8 @@ const DROPPED_WITH_NEXT_WORD: &[&str] =
     &["-Xopenmp-target*", "-Xoffload-linker*", "-Xarch_device", "-Xcuda-ptxas", "-Xs", "-target", "-tp"];
 const REPORTS: &[&str] = &["-Minfo", "-Mneginfo", "-Rpass*", "-qopt-report", "-fopt-info-omp*"];
 const OPENMP: &[&str] = &["-fopenmp=*", "-fiopenmp", "-qopenmp", "-openmp", "-qsmp=omp", "-homp"];
+/// In an offload flag, whatever follows these is a chip.
+const CHIP_OPTIONS: [&str; 6] = ["-offload-arch=", "-gpu-arch=", "-amdgpu-target=", "-qtgtarch=", "-march=", "-misa="];
 const HOST_TARGETS: [&str; 4] = ["host", "multicore", "disable", "serial"];
 
 /// Flags that gcc has under another name.
@@ -95,7 +97,7 @@ impl Foreign {
             }
             _ => return None,
         };
-        self.note_chips(value);
+        self.note_chips(flag);
         if name == "-fopenmp-force-usm" || value.split([',', ':']).any(|word| matches!(word, "managed" | "unified")) {
             self.managed_memory = Some(flag.to_owned());
         }
@@ -114,12 +116,22 @@ impl Foreign {
     }
 
     fn note_chips(&mut self, text: &str) {
-        for word in text.split([',', ':', '=', ' ', '"']) {
-            let has_number = |prefix| word.strip_prefix(prefix).filter(|rest| rest.starts_with(char::is_numeric));
-            let nvidia = has_number("cc").or(has_number("sm_")).map(|number| format!("sm_{number}"));
-            self.chips.extend(nvidia.or(has_number("gfx").map(|_| word.to_owned())));
+        for option in text.split([' ', '"']) {
+            let list = CHIP_OPTIONS.iter().find_map(|name| Some(option.split_once(name)?.1));
+            // `gfx90a:xnack+` names features too.
+            let listed = list.into_iter().flat_map(|list| list.split(',')).filter_map(|chip| chip.split(':').next());
+            let listed = listed.filter(|chip| !chip.starts_with('-') && !["", "native", "auto"].contains(chip));
+            self.chips.extend(listed.map(str::to_owned));
+            self.chips.extend(option.split([',', ':', '=']).filter(|_| list.is_none()).filter_map(numbered_chip));
         }
     }
+}
+
+/// The chip that a word such as `cc80` or `gfx908` names wherever it stands.
+fn numbered_chip(word: &str) -> Option<String> {
+    let has_number = |prefix| word.strip_prefix(prefix).filter(|rest| rest.starts_with(char::is_numeric));
+    let nvidia = has_number("cc").or(has_number("sm_")).map(|number| format!("sm_{number}"));
+    nvidia.or(has_number("gfx").map(|_| word.to_owned()))
 }
 
 #[cfg(test)]
@@ -145,6 +157,7 @@ mod tests {
             ("-Xopenmp-target=amdgcn-amd-amdhsa -march=gfx908 -march=znver2", "-march=znver2", "gfx908"),
             ("--offload-arch=gfx90a:xnack+ -target x86_64-pc-linux-gnu", "", "gfx90a"),
             ("-fopenmp '-foffload=nvptx-none=-misa=sm_80 -lm' -foffload=-lm", "-fopenmp", "sm_80"),
+            ("-foffload=amdgcn-amdhsa=-march=fiji --offload-arch=native,pvc", "", "fiji pvc"),
             ("-fiopenmp -fopenmp-targets=spir64 -qopenmp -fopenmp-simd", "-fopenmp -fopenmp -fopenmp-simd", ""),
         ] {
             let (words, foreign) = read(line);

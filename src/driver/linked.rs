@@ -15,6 +15,8 @@ use super::target::Target;
 
 /// Starts the line in an object's `.comment` section that names its target.
 const MARK: &str = "offramp target: ";
+/// Ends that line if nobody named the chips.
+const BY_DEFAULT: &str = " by default";
 const RELOCATABLE_SECTIONS: [&str; 2] = ["__nv_relfatbin", "__CLANG_OFFLOAD_BUNDLE__hip"];
 
 /// An object or a shared library.
@@ -34,7 +36,13 @@ pub struct Linked(Vec<Member>);
 
 /// Text for the end of a device file, by which a link knows what the object was built for.
 pub fn mark(target: &Target) -> String {
-    format!("\n__asm__(\".ident \\\"{MARK}{target}\\\"\");\n")
+    let origin = if target.is_default { BY_DEFAULT } else { "" };
+    format!("\n__asm__(\".ident \\\"{MARK}{target}{origin}\\\"\");\n")
+}
+
+fn read_mark(line: &[u8]) -> Option<Target> {
+    let text = std::str::from_utf8(line).ok()?.strip_prefix(MARK)?;
+    Some(Target { is_default: text.ends_with(BY_DEFAULT), ..Target::parse(text.trim_end_matches(BY_DEFAULT))? })
 }
 
 /// What the objects and libraries of a link were built for. Link lines often lack the flags that said so.
@@ -153,8 +161,7 @@ fn members(archive: &ArchiveFile, bytes: &[u8], path: &Path) -> Vec<Member> {
 fn read_member(bytes: &[u8], path: &Path) -> Option<Member> {
     let file = ElfFile64::<Endianness>::parse(bytes).ok()?;
     let comments = file.section_by_name(".comment").and_then(|section| section.data().ok()).unwrap_or_default();
-    let target = |line| Target::parse(std::str::from_utf8(line).ok()?.strip_prefix(MARK)?);
-    let targets = comments.split(|byte| *byte == 0).filter_map(target).collect();
+    let targets = comments.split(|byte| *byte == 0).filter_map(read_mark).collect();
     let mut member = Member { path: path.to_owned(), targets, ..Member::default() };
     if file.kind() != ObjectKind::Relocatable {
         member.needs_shared_runtime = needs_shared_runtime(&file) == Some(true);

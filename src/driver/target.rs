@@ -114,6 +114,13 @@ impl FromStr for Arch {
 }
 
 impl Arch {
+    /// Whether code for this chip runs on `other`. NVIDIA's comes with PTX for later chips.
+    pub fn runs_on(&self, other: &Arch) -> bool {
+        let number = |name: &str| name.strip_prefix("sm_")?.parse::<u32>().ok();
+        let versions = number(&self.name).zip(number(other.name.trim_end_matches(['a', 'f'])));
+        self == other || versions.is_some_and(|(own, other)| own <= other)
+    }
+
     /// What a block may have on every one of the chips. With none, the memory of the smallest NVIDIA chip.
     pub fn limits(archs: &[Arch]) -> crate::plan::Options {
         let least = |kib: fn(&Arch) -> u64, usual| archs.iter().map(kib).min().unwrap_or(usual) * 1024;
@@ -140,6 +147,8 @@ pub struct Target {
     pub vendor: Vendor,
     /// At least one, and exactly one if the backend is simulated.
     pub archs: Vec<Arch>,
+    /// Nobody named the chips.
+    pub is_default: bool,
 }
 
 /// As in "sim sm_90" or "cuda sm_80,sm_90".
@@ -155,7 +164,8 @@ impl Target {
     pub fn parse(text: &str) -> Option<Self> {
         let (backend, archs) = text.split_once(' ')?;
         let archs: Vec<Arch> = archs.split(',').map(|name| name.parse().ok()).collect::<Option<_>>()?;
-        Some(Self { backend: clap::ValueEnum::from_str(backend, false).ok()?, vendor: archs.first()?.vendor, archs })
+        let backend = clap::ValueEnum::from_str(backend, false).ok()?;
+        Some(Self { backend, vendor: archs.first()?.vendor, archs, is_default: false })
     }
 
     /// Whether nvcc or hipcc builds the device code.

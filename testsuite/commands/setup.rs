@@ -46,6 +46,18 @@ fn the_chip_comes_from_the_flags_then_the_gpu_then_the_toolkit() {
     };
     assert_eq!(chip(true, "-gpu=cc80 --arch=sm_90"), "sm_90");
     assert_eq!(chip(true, "-gpu=cc35,cc80,cc90"), "sm_80 sm_90");
-    assert_eq!(chip(true, "-ta=tesla:cc35"), "sm_86");
+    assert_eq!(chip(true, "-ta=tesla:cc35 --arch=sm_80"), "sm_80");
+    assert_eq!(chip(true, "-ta=tesla"), "sm_86");
     assert!(["sm_70", "sm_75"].contains(&&*chip(false, "")));
+}
+
+#[test]
+fn a_chip_that_cannot_be_served_is_refused_by_name() {
+    let space = Workspace::with(&[("a.c", KERNEL)]);
+    space.fails("offramp cc --backend=cuda -gpu=cc999 -c a.c", 2, "nvcc cannot build for `sm_999`");
+    space.fails("offramp cc --backend=cuda --offload-arch=gfx90a -c a.c", 2, "`gfx90a` is a hip chip");
+    space.ok("offramp cc -c a.c");
+    space.fails("offramp cc -foffload=amdgcn-amdhsa=-march=gfx1100 a.o", 2, "the link asks for `gfx1100`");
+    space.ok("offramp cc --arch=sm_90 -gpu=cc35 -c a.c");
+    space.ok("offramp cc -gpu=cc35 a.o");
 }
