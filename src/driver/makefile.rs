@@ -92,6 +92,9 @@ fn fill(template: &str, target: &Target) -> String {
     let values = [
         ("@ARCH@", archs.join(" ")),
         ("@USUAL_ROOT@", layout.usual_root.into()),
+        ("@COMPILER@", layout.compiler.into()),
+        ("@LANDMARK@", layout.landmark.into()),
+        ("@QUESTION@", layout.question.join(" ").replace('#', "\\#")),
         ("@HEADER@", layout.header.into()),
         ("@INCLUDE_DIRS@", layout.include_dirs.join(" ")),
         ("@LIBRARY@", layout.library.into()),

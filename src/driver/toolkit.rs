@@ -1,12 +1,13 @@
 //! Finding nvcc or hipcc, and the headers and libraries that belong to it.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 
 use super::error::{Error, Result};
 use super::files::as_text;
-use super::process;
 use super::target::Vendor;
+use super::{cache, process};
 
 /// How a vendor's toolkit is laid out. Folders are relative to the parent of the compiler's `bin`.
 pub struct Layout {
@@ -14,6 +15,11 @@ pub struct Layout {
     override_variable: &'static str,
     root_variables: &'static [&'static str],
     pub usual_root: &'static str,
+    /// A file that lies beside the vendor's own compiler, and so not beside a wrapper.
+    pub landmark: &'static str,
+    /// Makes the compiler say where its toolkit is, in a line with the prefix `answer`.
+    pub question: &'static [&'static str],
+    answer: &'static str,
     pub header: &'static str,
     pub include_dirs: &'static [&'static str],
     pub library: &'static str,
@@ -29,6 +35,9 @@ impl Layout {
                 override_variable: "OFFRAMP_NVCC",
                 root_variables: &["CUDA_HOME", "CUDA_PATH"],
                 usual_root: "/usr/local/cuda",
+                landmark: "bin/nvcc.profile",
+                question: &["--dryrun", "-E", "-x", "cu", "/dev/null"],
+                answer: "#$ _HERE_=",
                 header: "cuda_runtime_api.h",
                 include_dirs: &["include", "targets/x86_64-linux/include", "targets/sbsa-linux/include"],
                 library: "libcudart_static.a",
@@ -40,6 +49,9 @@ impl Layout {
                 override_variable: "OFFRAMP_HIPCC",
                 root_variables: &["ROCM_PATH", "HIP_PATH"],
                 usual_root: "/opt/rocm",
+                landmark: "include/hip/hip_runtime_api.h",
+                question: &["--offload-arch=gfx90a", "-v", "-###"],
+                answer: "Found HIP installation: ",
                 header: "hip/hip_runtime_api.h",
                 include_dirs: &["include"],
                 library: "libamdhip64.so",
@@ -80,6 +92,8 @@ fn variable(name: &str) -> Option<PathBuf> {
 pub struct Toolkit {
     vendor: Vendor,
     compiler: PathBuf,
+    /// The toolkit that `compiler` runs, if that is a wrapper.
+    wrapped: Option<PathBuf>,
     roots: Vec<PathBuf>,
 }
 
@@ -96,13 +110,29 @@ impl Toolkit {
         // nvcc looks for its parts beside the name that it is called by. A link to a wrapper needs that name kept.
         let compiler = found.canonicalize().ok().filter(|real| real.ends_with(layout.compiler)).unwrap_or(found);
         let own = compiler.ancestors().nth(2).map(Path::to_owned);
-        // A distribution's toolkit is on the host compiler's own paths.
-        let roots = if own.as_deref() == Some(Path::new("/usr")) {
-            Vec::new()
-        } else {
-            own.into_iter().chain(layout.roots()).collect()
+        let mut toolkit = Self { vendor, compiler, wrapped: None, roots: Vec::new() };
+        if own.as_ref().is_none_or(|own| !own.join(layout.landmark).exists()) {
+            // Not for the cache: what a wrapper runs may depend on the environment.
+            static ANSWERS: [OnceLock<Option<PathBuf>>; 2] = [const { OnceLock::new() }; 2];
+            toolkit.wrapped = ANSWERS[vendor as usize].get_or_init(|| toolkit.ask_for_root(&layout)).clone();
+        }
+        let near = || toolkit.wrapped.iter().cloned().chain(own.clone());
+        // A distribution's toolkit is on the host compiler's own paths, and no other may hide it.
+        let is_system = |root: &PathBuf| root == Path::new("/usr");
+        let others = layout.roots().filter(|_| !near().any(|root| is_system(&root)));
+        toolkit.roots = near().filter(|root| !is_system(root)).chain(others).collect();
+        Ok(toolkit)
+    }
+
+    fn ask_for_root(&self, layout: &Layout) -> Option<PathBuf> {
+        let output = self.command().args(layout.question).stdin(Stdio::null()).output().ok()?;
+        let text = String::from_utf8_lossy(&output.stderr);
+        let said = text.lines().find_map(|line| line.strip_prefix(layout.answer))?;
+        let root = match self.vendor {
+            Vendor::Cuda => Path::new(said).join(".."),
+            Vendor::Hip => said.split(", version").next()?.into(),
         };
-        Ok(Self { vendor, compiler, roots })
+        root.canonicalize().ok()
     }
 
     pub fn command(&self) -> Command {
@@ -115,7 +145,8 @@ impl Toolkit {
 
     /// Changes when the toolkit does.
     pub fn stamp(&self) -> Option<String> {
-        super::cache::stamp(&self.compiler)
+        let behind = self.wrapped.as_ref().map(|root| root.join("bin").join(Layout::of(self.vendor).compiler));
+        behind.and_then(|real| cache::stamp(&real)).or_else(|| cache::stamp(&self.compiler))
     }
 
     fn folder_with(&self, dirs: &[&str], file: &str) -> Option<PathBuf> {

@@ -13,6 +13,7 @@ mod options;
 mod run;
 mod saved;
 mod setup;
+mod toolkits;
 mod translate;
 mod vendor;
 #[path = "../harness/workspace.rs"]

@@ -1,5 +1,11 @@
-# Finds a file in the toolkit's folders. A toolkit under /usr is on the host compiler's own paths.
-TOOLKIT = $(filter-out /usr,$(abspath $(dir $(COMPILER))..))
+# The compiler looks for its parts beside the name that it is called by. A link to a wrapper needs that name kept.
+FOUND := $(shell command -v $(NAMED))
+COMPILER := $(or $(filter %/@COMPILER@,$(realpath $(FOUND))),$(FOUND),$(NAMED))
+# A wrapper is asked for its toolkit. One under /usr is on the host compiler's own paths.
+QUESTION = @QUESTION@
+BESIDE := $(abspath $(dir $(COMPILER))..)
+TOOLKIT := $(filter-out /usr,$(if $(wildcard $(BESIDE)/@LANDMARK@),,$(realpath $(WRAPPED))) $(BESIDE))
+# Finds a file in the toolkit's folders.
 find = $(firstword $(wildcard $(foreach root,$(TOOLKIT),$(foreach folder,$1,$(root)/$(folder)/$2))))
 library = $(foreach file,$(call find,$1,$2),$(file) $(if $(filter %.so,$2),-Xlinker -rpath=$(dir $(file))))
 TOOLKIT_INCLUDES = $(patsubst %/@HEADER@,-isystem %,$(call find,@INCLUDE_DIRS@,@HEADER@))

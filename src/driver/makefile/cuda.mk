@@ -3,7 +3,8 @@ ARCH = @ARCH@
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard $(addsuffix /bin/nvcc,$(CUDA_HOME) $(CUDA_PATH) @USUAL_ROOT@)) nvcc)
 
 comma := ,
-COMPILER := $(or $(realpath $(shell command -v $(NVCC))),$(NVCC))
+NAMED = $(NVCC)
+WRAPPED = $(addsuffix /..,$(shell $(COMPILER) $(QUESTION) 2>&1 | sed -n 's/^.. _HERE_=//p'))
 CHIPS = $(foreach a,$(subst $(comma), ,$(ARCH)),'-gencode=arch=$(a:sm_%=compute_%),code=[$a,$(a:sm_%=compute_%)]')
 DEVICE_COMPILER = $(COMPILER) $(CHIPS)
 OPENMP_LIBRARY = -lgomp

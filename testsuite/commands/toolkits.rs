@@ -1,0 +1,47 @@
+//! Compilers as clusters install them, and versions that differ from the ones at hand.
+
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+
+use crate::{KERNEL, Workspace, succeeds};
+
+impl Workspace {
+    fn write_script(&self, name: &str, body: &str) {
+        self.write(name, &format!("#!/bin/sh\n{body}\n"));
+        std::fs::set_permissions(self.path(name), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+
+    /// A command that takes `bin/NAME` for each compiler, and has no variable that names a toolkit.
+    fn with_wrappers(&self, line: &str) -> Command {
+        let hidden = "OFFRAMP_NVCC OFFRAMP_HIPCC NVCC HIPCC CUDA_HOME CUDA_PATH ROCM_PATH HIP_PATH";
+        self.line(&format!("sh -c 'unset {hidden}; PATH=$PWD/bin:$PATH; {line}'"))
+    }
+
+    /// The path of the real compiler, as the other tests find it.
+    fn real(&self, name: &str) -> String {
+        let variable = format!("OFFRAMP_{}", name.to_uppercase());
+        self.ok(&format!("sh -c 'command -v \"${{{variable}:-{name}}}\"'")).stdout.trim().to_owned()
+    }
+}
+
+#[test]
+fn a_wrapper_of_nvcc_is_asked_for_its_toolkit() {
+    let space = Workspace::with(&[("a.c", KERNEL)]);
+    space.write_script("bin/nvcc", &format!("exec '{}' \"$@\"", space.real("nvcc")));
+    succeeds(&mut space.with_wrappers("offramp cc --backend=cuda a.c"));
+    space.ok("offramp translate --backend=cuda a.c -o out");
+    let recipes = succeeds(&mut space.with_wrappers("make -n -C out")).stdout;
+    assert!(recipes.contains("/libcudart_static.a") || space.real("nvcc").starts_with("/usr/bin"), "{recipes}");
+}
+
+#[test]
+fn a_wrapper_of_hipcc_is_asked_for_its_toolkit() {
+    let header = "#error the wrapped toolkit\n";
+    let space = Workspace::with(&[("a.c", KERNEL), ("rocm/include/hip/hip_runtime_api.h", header)]);
+    space.ok("offramp cc --backend=hip -c a.c");
+    space.ok("offramp translate --backend=hip a.c -o out");
+    let answer = format!("Found HIP installation: {}, version 6.4.0", space.path("rocm").display());
+    space.write_script("bin/hipcc", &format!("echo '{answer}' >&2"));
+    crate::fails(&mut space.with_wrappers("offramp cc a.o --backend=hip"), 1, "the wrapped toolkit");
+    crate::fails(&mut space.with_wrappers("make -C out runtime"), 2, "the wrapped toolkit");
+}
