@@ -11,7 +11,7 @@ use super::linked::Linked;
 use super::session::Session;
 use super::target::{Target, Vendor};
 use super::toolkit::Toolkit;
-use super::{files, flags, process, runtime};
+use super::{files, flags, offloading, process, runtime};
 use crate::source::Language;
 
 /// hipcc's linked device code lacks the note that says so.
@@ -103,11 +103,13 @@ fn link_device_code(target: &Target, linked: &Linked, scratch: &Path) -> Result<
     }
     let output = scratch.join(device_code_name(target.vendor));
     let mut command = Toolkit::find(target.vendor)?.command();
-    command
-        .args(flags::device_link(target.vendor))
-        .args(target.archs.iter().map(|arch| flags::chip(target.vendor, arch)));
-    command.args(objects).arg("-o").arg(&output);
-    process::run(&mut command).map_err(|error| explain_registers(&mut command).unwrap_or(error))?;
+    command.args(target.archs.iter().map(|arch| flags::chip(target.vendor, arch)));
+    if target.vendor == Vendor::Hip && offloading::made(&objects)? {
+        offloading::link(command, &objects, &output)?;
+    } else {
+        command.args(flags::device_link(target.vendor)).args(objects).arg("-o").arg(&output);
+        process::run(&mut command).map_err(|error| explain_registers(&mut command).unwrap_or(error))?;
+    }
     Ok(Some(output))
 }
 
@@ -123,6 +125,7 @@ fn explain_registers(link: &mut Command) -> Option<Error> {
 pub fn device_code_name(vendor: Vendor) -> &'static str {
     match vendor {
         Vendor::Cuda => "device-code.o",
-        Vendor::Hip => "device-code.a",
+        // An archive or an object, as hipcc's version has it.
+        Vendor::Hip => "device-code",
     }
 }

@@ -9,15 +9,15 @@ use object::{Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol};
 
 use super::arguments::{Arguments, Input, Stage};
 use super::error::{Error, Result};
-use super::files;
 use super::runtime::SHARED_PREFIX;
 use super::target::Target;
+use super::{files, offloading};
 
 /// Starts the line in an object's `.comment` section that names its target.
 const MARK: &str = "offramp target: ";
 /// Ends that line if nobody named the chips.
 const BY_DEFAULT: &str = " by default";
-const RELOCATABLE_SECTIONS: [&str; 2] = ["__nv_relfatbin", "__CLANG_OFFLOAD_BUNDLE__hip"];
+const RELOCATABLE_SECTIONS: [&str; 3] = ["__nv_relfatbin", "__CLANG_OFFLOAD_BUNDLE__hip", offloading::SECTION];
 
 /// An object or a shared library.
 #[derive(Default)]

@@ -10,7 +10,7 @@ use super::job::{device_file, file_name};
 use super::process::shell_word;
 use super::target::{Target, Vendor};
 use super::toolkit::{LIBOMP_DIRS, Layout};
-use super::{flags, fortran, link, runtime};
+use super::{flags, fortran, link, offloading, runtime};
 use crate::source::Language;
 use crate::translate::{Output, Role};
 
@@ -51,8 +51,7 @@ pub fn text(arguments: &Arguments, target: &Target, units: &[Unit]) -> Result<St
     let mut prerequisites = objects.clone();
     if !relocatable.is_empty() {
         let linked = format!("build/{}", link::device_code_name(target.vendor));
-        let flags = flags::device_link(target.vendor).join(" ");
-        rules += &format!("{linked}: {}\n\t$(DEVICE_COMPILER) {flags} $^ -o $@\n\n", relocatable.join(" "));
+        rules += &format!("{linked}: {}\n\t$(LINK_DEVICE_CODE)\n\n", relocatable.join(" "));
         inputs.extend([linked.clone(), link::NO_EXECUTABLE_STACK.into()]);
         prerequisites.push(linked);
     }
@@ -95,6 +94,9 @@ fn fill(template: &str, target: &Target) -> String {
         ("@COMPILER@", layout.compiler.into()),
         ("@LANDMARK@", layout.landmark.into()),
         ("@QUESTION@", layout.question.join(" ").replace('#', "\\#")),
+        ("@DEVICE_LINK@", flags::device_link(target.vendor).join(" ")),
+        ("@OFFLOADING_SECTION@", offloading::SECTION.into()),
+        ("@OFFLOADING_LINK@", offloading::LINK_FLAGS.join(" ")),
         ("@HEADER@", layout.header.into()),
         ("@INCLUDE_DIRS@", layout.include_dirs.join(" ")),
         ("@LIBRARY@", layout.library.into()),

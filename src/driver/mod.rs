@@ -21,6 +21,7 @@ pub mod lint;
 mod machine;
 mod macros;
 mod makefile;
+mod offloading;
 mod policy;
 mod process;
 mod resources;

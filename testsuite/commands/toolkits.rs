@@ -45,3 +45,38 @@ fn a_wrapper_of_hipcc_is_asked_for_its_toolkit() {
     crate::fails(&mut space.with_wrappers("offramp cc a.o --backend=hip"), 1, "the wrapped toolkit");
     crate::fails(&mut space.with_wrappers("make -C out runtime"), 2, "the wrapped toolkit");
 }
+
+const CALLS_ACROSS: [(&str, &str); 3] = [
+    ("twice.h", "#pragma omp declare target\nint twice(int);\n#pragma omp end declare target\n"),
+    ("twice.c", "#include \"twice.h\"\nint twice(int x) { return 2 * x; }\n"),
+    ("main.c", "#include \"twice.h\"\nint main(void) {\n  int x = 0;\n#pragma omp target\n  x = twice(x);\n}\n"),
+];
+
+/// Put before HIP's library, it shows which kernels a program registers.
+const REGISTRY: &str = r#"#include <stdio.h>
+void **__hipRegisterFatBinary(void *code) { return code; }
+void __hipRegisterFunction(void **code, void *stub, char *name) { printf("kernel %s\n", name); }
+void __hipRegisterVar(void) {}
+void __hipUnregisterFatBinary(void) {}
+"#;
+
+#[test]
+fn hipcc_registers_kernels_that_its_new_offload_driver_compiled() {
+    let space = Workspace::with(&CALLS_ACROSS);
+    // An old hipcc adds shared libraries to every link, which a partial one cannot take.
+    ["lib/libgcc_s.a", "lib/libamdhip64.a"].iter().for_each(|name| space.write(name, "!<arch>\n"));
+    let (real, stand_ins) = (space.real("hipcc"), space.path("lib").display().to_string());
+    let flags = format!("--offload-new-driver -Wno-unused-command-line-argument -L{stand_ins}");
+    space.write_script("bin/hipcc", &format!("exec '{real}' {flags} \"$@\""));
+    space.write("registry.c", REGISTRY);
+    space.ok("gcc -shared -fPIC registry.c -o registry.so");
+    succeeds(&mut space.with_wrappers("offramp cc --backend=hip -c main.c twice.c"));
+    space.ok("ar rcs libtwice.a twice.o");
+    succeeds(&mut space.with_wrappers("offramp cc --backend=hip main.o libtwice.a"));
+    space.ok("offramp translate --backend=hip main.c twice.c -o out");
+    succeeds(&mut space.with_wrappers("make -j2 -C out"));
+    for program in ["./a.out", "out/program"] {
+        let run = space.ok(&format!("env LD_PRELOAD=./registry.so OMP_TARGET_OFFLOAD=disabled {program}"));
+        assert!(run.stdout.contains("main_line_4"), "{}", run.transcript);
+    }
+}

@@ -8,3 +8,15 @@ WRAPPED = $(shell HIP_PLATFORM=amd $(COMPILER) $(QUESTION) 2>&1 | sed -n 's/^Fou
 DEVICE_COMPILER = HIP_PLATFORM=amd $(COMPILER) $(addprefix --offload-arch=,$(subst $(comma), ,$(ARCH)))
 # hipcc's objects need Clang's OpenMP library, which also serves gcc's.
 OPENMP_LIBRARY = $(or $(call library,@LIBOMP_DIRS@,libomp.so),$(filter /%,$(shell $(CXX) -print-file-name=libomp.so.5)),-lgomp)
+
+# Clang's new offload driver links device code only along with the host's, so it gets copies that hold nothing else.
+# It gives the list of kernels a name of its own, but the entries are still in the original objects.
+define LINK_OFFLOADING_SECTIONS
+$(foreach object,$^,objcopy --only-section @OFFLOADING_SECTION@ $(object) $(object).device.o &&) \
+  $(DEVICE_COMPILER) @OFFLOADING_LINK@ $(^:=.device.o) -o $@
+own=$$(nm $@ | sed -n 's/.* __start_\(.*_entries.*\)/\1/p') && common=$${own%_entries*}_entries && test -n "$$own" && \
+  objcopy --redefine-sym=__start_$$own=__start_$$common --redefine-sym=__stop_$$own=__stop_$$common \
+  --rename-section=$$own=$$common $@
+endef
+LINK_BUNDLES = $(DEVICE_COMPILER) @DEVICE_LINK@ $^ -o $@
+LINK_DEVICE_CODE = $(if $(findstring @OFFLOADING_SECTION@,$(shell readelf -SW $^)),$(LINK_OFFLOADING_SECTIONS),$(LINK_BUNDLES))
