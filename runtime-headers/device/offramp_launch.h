@@ -2,6 +2,7 @@
 #pragma once
 
 #include "offramp_shape.h"
+#include "offramp_spill.h"
 
 namespace offramp {
 
@@ -73,14 +74,33 @@ void enqueue(offramp_op *op, const Shape &shape, const Layout &layout, const voi
   offramp_launch(op, shape.name, shape.line, kernel, layout.teams, layout.threads, 1, layout.shared_bytes, arguments);
 }
 
+template <class... A> Layout lay_out(offramp_op *op, const Shape &shape, const void *kernel, A &...arguments) {
+  Layout layout(op, shape, kernel);
+  const int reserved[] = {(layout.reserve(arguments), 0)..., 0};
+  layout.fit(kernel);
+  const int provided[] = {(layout.provide(arguments), 0)..., 0};
+  (void)reserved, (void)provided;
+  return layout;
+}
+
 template <class... P> struct Parameters {
   template <class... A> static void launch(offramp_op *op, const Shape &shape, const void *kernel, A &...arguments) {
-    Layout layout(op, shape, kernel);
-    const int reserved[] = {(layout.reserve(arguments), 0)..., 0};
-    layout.fit(kernel);
-    const int provided[] = {(layout.provide(arguments), 0)..., 0};
-    (void)reserved, (void)provided;
+    const Layout layout = lay_out(op, shape, kernel, arguments...);
     enqueue(op, shape, layout, kernel, Carrier<P, Plain<A>>::pack(arguments)...);
+  }
+};
+
+template <class P, class A> using Travelling = Value<Parameter<typename Carrier<P, A>::Type>>;
+
+// Stands in for a kernel whose arguments are in device memory.
+template <class Kernel, class Signature, class Positions, class... A> struct Spilled;
+
+template <class Kernel, class... P, size_t... Position, class... A>
+struct Spilled<Kernel, void(P...), std::index_sequence<Position...>, A...> {
+  using All = Fields<std::index_sequence<Position...>, Travelling<P, A>...>;
+
+  static __device__ void run(const All *all) {
+    Kernel::run(Carrier<P, A>::unpack(static_cast<const Field<Position, Travelling<P, A>> &>(*all).value)...);
   }
 };
 
@@ -120,12 +140,31 @@ template <class Tag, class... Carried> struct Entry<Tag, 0, Carried...> {
   static const void *handle() { return kernel_handle(unbounded_kernel<Tag, Carried...>); }
 };
 
+template <class Tag, class Kernel, int Threads, class... A, class... P> const void *tied_handle(void (*)(P...)) {
+  (void)sizeof(Key<Tag, typename Carrier<P, A>::Type...>);
+  (void)sizeof(Tie<Tag, Kernel, void(P...), A...>);
+  return Entry<Tag, Threads, typename Carrier<P, A>::Type...>::handle();
+}
+
 template <class Tag, class Kernel, int Threads, class... P, class... A>
-void launch_tied(offramp_op *op, const Shape &shape, void (*)(P...), A &...arguments) {
-  (void)sizeof(Key<Tag, typename Carrier<P, Plain<A>>::Type...>);
-  (void)sizeof(Tie<Tag, Kernel, void(P...), Plain<A>...>);
-  const void *handle = Entry<Tag, Threads, typename Carrier<P, Plain<A>>::Type...>::handle();
-  Parameters<P...>::launch(op, shape, handle, arguments...);
+void launch_tied(std::false_type, offramp_op *op, const Shape &shape, void (*run)(P...), A &...arguments) {
+  Parameters<P...>::launch(op, shape, tied_handle<Tag, Kernel, Threads, Plain<A>...>(run), arguments...);
+}
+
+template <class Tag, class Kernel, int Threads, class... P, class... A>
+void launch_tied(std::true_type, offramp_op *op, const Shape &shape, void (*)(P...), A &...arguments) {
+  using StandIn = Spilled<Kernel, void(P...), std::index_sequence_for<P...>, Plain<A>...>;
+  using All = const typename StandIn::All;
+  const void *handle = tied_handle<Tag, StandIn, Threads, ReadOnly<All>>(static_cast<void (*)(All *)>(nullptr));
+  const Layout layout = lay_out(op, shape, handle, arguments...);
+  All all{Carrier<P, Plain<A>>::pack(arguments)...};
+  enqueue(op, shape, layout, handle, static_cast<const void *>(copied(op, "a kernel's arguments", &all)));
+}
+
+template <class Tag, class Kernel, int Threads, class... P, class... A>
+void launch_tied(offramp_op *op, const Shape &shape, void (*run)(P...), A &...arguments) {
+  using Spills = When<exceed_parameter_room<Travelling<P, Plain<A>>...>()>;
+  launch_tied<Tag, Kernel, Threads>(Spills(), op, shape, run, arguments...);
 }
 
 template <class P> using Passed = std::conditional_t<std::is_reference<P>::value, void *, P>;
