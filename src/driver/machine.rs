@@ -1,10 +1,10 @@
-//! The GPUs of this machine and the chips that its toolkits know. The tools that tell are slow, so answers are kept.
+//! The GPUs of this machine and what its compilers can do. The tools that tell are slow, so answers are kept.
 
 use std::hash::Hash;
 use std::process::Command;
 
 use super::cache::{self, Cache};
-use super::error::Error;
+use super::error::{Error, Result};
 use super::target::Vendor;
 use super::toolkit::Toolkit;
 use super::{files, process};
@@ -31,6 +31,20 @@ pub fn toolkit_chips(vendor: Vendor) -> Option<Vec<String>> {
 pub fn nvcc_takes_seed(toolkit: &Toolkit) -> bool {
     remembered((toolkit.stamp(), "help"), toolkit.command().arg("--help"))
         .is_some_and(|text| text.contains("--frandom-seed"))
+}
+
+/// Before this version, gfortran cannot describe its strings and arrays to C as the standard says.
+pub const OLDEST_GFORTRAN: u32 = 12;
+
+/// A gfortran that does not answer is left to fail where it is needed.
+pub fn check_gfortran() -> Result<()> {
+    let answer = remembered(cache::program_stamp("gfortran"), Command::new("gfortran").arg("-dumpversion"));
+    match answer.and_then(|version| version.trim().split('.').next()?.parse::<u32>().ok()) {
+        Some(version) if version < OLDEST_GFORTRAN => Err(Error::Failed(format!(
+            "gfortran {version} is too old; put gfortran {OLDEST_GFORTRAN} or later first on PATH"
+        ))),
+        _ => Ok(()),
+    }
 }
 
 /// What `command` prints, which depends only on `key`. A failure is not kept.

@@ -10,7 +10,7 @@ use super::job::{device_file, file_name};
 use super::process::shell_word;
 use super::target::{Target, Vendor};
 use super::toolkit::{LIBOMP_DIRS, Layout};
-use super::{flags, fortran, link, offloading, runtime};
+use super::{flags, fortran, link, machine, offloading, runtime};
 use crate::source::Language;
 use crate::translate::{Output, Role};
 
@@ -102,6 +102,7 @@ fn fill(template: &str, target: &Target) -> String {
         ("@LIBRARY@", layout.library.into()),
         ("@LIBRARY_DIRS@", layout.library_dirs.join(" ")),
         ("@LIBOMP_DIRS@", LIBOMP_DIRS.join(" ")),
+        ("@OLDEST_GFORTRAN@", machine::OLDEST_GFORTRAN.to_string()),
         ("@RUNTIME@", RUNTIME_FOLDER.into()),
         ("@RUNTIME_FLAGS@", [&runtime::BUILD_FLAGS, runtime::vendor_flags(target.vendor)].concat().join(" ")),
         ("@SYSTEM_LIBRARIES@", runtime::SYSTEM_LIBRARIES.join(" ")),

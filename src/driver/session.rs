@@ -11,7 +11,7 @@ use super::macros::CachedCompiler;
 use super::policy::Policy;
 use super::runtime::{Progress, Runtime};
 use super::target::{Arch, Target};
-use super::{flags, fortran, hidden, scan};
+use super::{flags, fortran, hidden, machine, scan};
 use crate::diagnostic::{Diagnostic, Rule, Severity};
 use crate::directive::Models;
 use crate::fortran::Summary;
@@ -58,6 +58,7 @@ impl<'a> Session<'a> {
     ) -> Result<Self> {
         let cache = Cache::open()?;
         let runtime = Runtime::unpack(&cache, progress)?;
+        arguments.has_fortran().then(machine::check_gfortran).transpose()?;
         let modules = arguments.has_fortran().then(|| runtime.fortran_modules(&cache)).transpose()?;
         let (start, summaries) = (Instant::now(), RefCell::default());
         Ok(Self { arguments, target, cache, runtime, policy, report, progress, start, modules, summaries })

@@ -80,3 +80,12 @@ fn hipcc_registers_kernels_that_its_new_offload_driver_compiled() {
         assert!(run.stdout.contains("main_line_4"), "{}", run.transcript);
     }
 }
+
+#[test]
+fn an_old_gfortran_is_refused_by_its_version() {
+    let space = Workspace::with(&[("a.f90", "!$acc serial\n!$acc end serial\nend\n")]);
+    space.write_script("bin/gfortran", "echo 11.4.0");
+    crate::fails(&mut space.with_wrappers("offramp fc -c a.f90"), 1, "gfortran 11 is too old");
+    space.ok("offramp translate --backend=hip a.f90 -o out");
+    crate::fails(&mut space.with_wrappers("make -C out"), 2, "gfortran 11.4.0 is too old");
+}
