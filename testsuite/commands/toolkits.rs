@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
-use crate::{KERNEL, Workspace, succeeds};
+use crate::{KERNEL, Workspace, succeeds, workspace};
 
 impl Workspace {
     fn write_script(&self, name: &str, body: &str) {
@@ -88,4 +88,19 @@ fn an_old_gfortran_is_refused_by_its_version() {
     crate::fails(&mut space.with_wrappers("offramp fc -c a.f90"), 1, "gfortran 11 is too old");
     space.ok("offramp translate --backend=hip a.f90 -o out");
     crate::fails(&mut space.with_wrappers("make -C out"), 2, "gfortran 11.4.0 is too old");
+}
+
+#[test]
+fn a_bare_machine_is_given_one_libomp() {
+    let space = Workspace::new();
+    // apt-get fails once it has shown its list, so that nothing after it is installed.
+    space.write_script("bin/apt-get", "test $1 = update || { echo \"$@\" >&2; exit 7; }");
+    space.write_script("bin/sudo", "exec \"$@\"");
+    space.write_script("bin/gcc", "echo absent");
+    let mut install =
+        space.with_wrappers(&format!("\"{}/testsuite/scripts/install-tools\" test bench", workspace::ROOT));
+    let run = workspace::finish(&mut install).unwrap();
+    let has = |package: &str| run.stderr.split_whitespace().any(|word| word == package);
+    assert!(!(has("libomp5") && has("libomp-19-dev")), "{}", run.transcript);
+    assert!(has("libopenmpi-dev"), "{}", run.transcript);
 }
