@@ -2,7 +2,7 @@ CARGO ?= cargo
 OFFRAMP = $(or $(CARGO_TARGET_DIR),target)/debug/offramp
 INSTALL = testsuite/scripts/install-tools
 
-.PHONY: offramp demo test test-quick lint bench fuzz gpu-kit
+.PHONY: offramp demo test test-quick test-toolkits lint bench fuzz gpu-kit
 
 offramp:
 	@$(INSTALL) build
@@ -25,6 +25,11 @@ test-quick:
 	$(CARGO) test --locked --lib
 	$(CARGO) test --locked --test suite -- --skip gfx90a:: --skip nvcc:: --skip hipcc:: --skip script:: \
 	  --skip ::planted/ --skip ::sim/ --skip ::runtime/
+
+# Other versions of CUDA, GCC and Clang. `make test-toolkits TOOLKITS="cuda-12.0 gcc-15" PROGRAMS=fortran_` takes a part.
+test-toolkits:
+	@$(INSTALL) test
+	CARGO=$(CARGO) testsuite/scripts/test-toolkits $(TOOLKITS) -- $(PROGRAMS)
 
 lint:
 	@$(INSTALL) lint
