@@ -7,7 +7,9 @@
 
 #include <cuda_runtime_api.h>
 
-#define OFFRAMP_SIM_ALIAS(hip, cuda) extern "C" decltype(cuda) hip __attribute__((alias(#cuda)));
+// CUDA 12's header gives some functions a versioned name by a macro, which must be expanded first.
+#define OFFRAMP_SIM_SYMBOL(function) #function
+#define OFFRAMP_SIM_ALIAS(hip, cuda) extern "C" decltype(cuda) hip __attribute__((alias(OFFRAMP_SIM_SYMBOL(cuda))));
 #define OFFRAMP_SIM_ALSO_HIP(name) OFFRAMP_SIM_ALIAS(hip##name, cuda##name)
 
 namespace offramp_sim {
