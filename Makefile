@@ -26,7 +26,7 @@ test-quick:
 	$(CARGO) test --locked --test suite -- --skip gfx90a:: --skip nvcc:: --skip hipcc:: --skip script:: \
 	  --skip ::planted/ --skip ::sim/ --skip ::runtime/
 
-# Other versions of CUDA, GCC and Clang. `make test-toolkits TOOLKITS="cuda-12.0 gcc-15" PROGRAMS=fortran_` takes a part.
+# Other versions of CUDA, GCC and Clang. `make test-toolkits TOOLKITS=gcc-15 PROGRAMS=fortran_` takes a part.
 test-toolkits:
 	@$(INSTALL) test
 	CARGO=$(CARGO) testsuite/scripts/test-toolkits $(TOOLKITS) -- $(PROGRAMS)

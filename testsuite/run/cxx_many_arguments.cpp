@@ -6,7 +6,8 @@ struct Row {
   long values[32];
 };
 
-#define EIGHT(each, name) each(name##0) each(name##1) each(name##2) each(name##3) each(name##4) each(name##5) each(name##6) each(name##7)
+#define EIGHT(each, name) \
+  each(name##0) each(name##1) each(name##2) each(name##3) each(name##4) each(name##5) each(name##6) each(name##7)
 #define MANY(each, name) EIGHT(each, name##a) EIGHT(each, name##b) EIGHT(each, name##c) EIGHT(each, name##d)
 #define ALL(each) MANY(each, a) MANY(each, b) MANY(each, c) MANY(each, d) EIGHT(each, e)
 #define DECLARE(name) Row name = {{++count, -count}};

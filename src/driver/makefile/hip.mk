@@ -19,4 +19,5 @@ own=$$(nm $@ | sed -n 's/.* __start_\(.*_entries.*\)/\1/p') && common=$${own%_en
   --rename-section=$$own=$$common $@
 endef
 LINK_BUNDLES = $(DEVICE_COMPILER) @DEVICE_LINK@ $^ -o $@
-LINK_DEVICE_CODE = $(if $(findstring @OFFLOADING_SECTION@,$(shell readelf -SW $^)),$(LINK_OFFLOADING_SECTIONS),$(LINK_BUNDLES))
+HAS_SECTIONS = $(findstring @OFFLOADING_SECTION@,$(shell readelf -SW $^))
+LINK_DEVICE_CODE = $(if $(HAS_SECTIONS),$(LINK_OFFLOADING_SECTIONS),$(LINK_BUNDLES))
