@@ -40,12 +40,13 @@ bench: offramp
 	@$(INSTALL) test bench
 	$(CARGO) run --locked --quiet --example bench -- $(OFFRAMP) build/bench
 
-# `make fuzz FIRST=5000` starts from another seed. Programs that disagree are kept in build/fuzz.
+# `make fuzz FIRST=5000` starts from another seed, and `BACKEND=cuda-sim` runs nvcc's code. Programs that disagree are
+# kept in build/fuzz.
 fuzz: offramp
 	@$(INSTALL) test
 	OFFRAMP_NVCC=$${OFFRAMP_NVCC:-$$(command -v nvcc || echo $(CURDIR)/.toolchain/cuda/nvidia/cu13/bin/nvcc)} \
 	  testsuite/differential/compare.py $(OFFRAMP) --first $(or $(FIRST),100) --programs 3000 --vendors-every 25 \
-	  --keep build/fuzz
+	  --backend $(or $(BACKEND),sim) --keep build/fuzz
 
 gpu-kit: offramp
 	@testsuite/scripts/make-gpu-kit $(OFFRAMP) build/gpu-kit testsuite/run/*

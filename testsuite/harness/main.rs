@@ -65,7 +65,11 @@ const FOLDERS: &[Folder] = &[
         ],
     },
     Folder { name: "sim", annotations: &["flags", "env", "expect"], checks: HANDWRITTEN },
-    Folder { name: "ptx", annotations: &["flags", "env", "expect", "ptx", "no-ptx"], checks: &[("nvcc", vendor::nvcc_handwritten)] },
+    Folder {
+        name: "ptx",
+        annotations: &["flags", "env", "expect", "ptx", "no-ptx"],
+        checks: &[("nvcc", vendor::nvcc_handwritten)],
+    },
     Folder { name: "runtime", annotations: &["flags", "env", "expect"], checks: HANDWRITTEN },
 ];
 
