@@ -41,7 +41,7 @@ def disagreement(offramp: Path, seed: int) -> str | None:
         source = Path(folder, f"seed{seed}.{language}")
         source.write_text(text)
         try:
-            compare.compare(offramp, source, seed, False)
+            compare.compare(offramp, source, seed, "sim", False)
         except compare.Disagreement as problem:
             return str(problem).replace(f"{folder}/", "").splitlines()[0]
     return None
