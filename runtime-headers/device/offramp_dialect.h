@@ -207,6 +207,16 @@ template <class T> OFFRAMP_D T *anywhere(T *pointer) {
   return pointer;
 }
 
+// Keeps nvcc from finding that these `__restrict__` pointers are never written through. It would then take the
+// read-only path even for a load that only may be theirs, as in `c ? x[i] : y[j]`.
+OFFRAMP_D void avoid_read_only_path() {}
+template <class T, class... Rest> OFFRAMP_D void avoid_read_only_path(T *pointer, Rest *...rest) {
+#if defined(__CUDA_ARCH__) && !defined(OFFRAMP_HIP)
+  asm volatile("" : : "l"(pointer) : "memory");
+#endif
+  (void)pointer, avoid_read_only_path(rest...);
+}
+
 // Whether only this thread can reach `address`. The hardware has no atomics there.
 OFFRAMP_D bool is_private(const void *address) {
 #if OFFRAMP_DEVICE_PASS && !defined(OFFRAMP_HIP)

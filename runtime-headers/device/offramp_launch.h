@@ -100,6 +100,7 @@ struct Spilled<Kernel, void(P...), std::index_sequence<Position...>, A...> {
   using All = Fields<std::index_sequence<Position...>, Travelling<P, A>...>;
 
   static __device__ void run(const All *all) {
+    avoid_read_only_path(all);
     Kernel::run(Carrier<P, A>::unpack(static_cast<const Field<Position, Travelling<P, A>> &>(*all).value)...);
   }
 };

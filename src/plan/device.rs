@@ -15,6 +15,8 @@ pub struct Kernel {
     pub parameters: Vec<Option<SymbolId>>,
     /// Those that nothing writes while it runs.
     pub read_only: Vec<SymbolId>,
+    /// A load of one of those may become one with a load of written memory, so none may take the read-only path.
+    pub may_merge_loads: bool,
     /// Constants and lambdas of the enclosing function, which it declares again.
     pub redeclared: Vec<SymbolId>,
     pub shape: Shape,

@@ -13,6 +13,7 @@ mod host_updates;
 mod host_version;
 mod implicit;
 mod inferred;
+mod merged_loads;
 mod metadirective;
 mod model;
 mod operation;

@@ -8,13 +8,13 @@ use crate::directive::{Association, ClauseKind, Directive, Step};
 use crate::preprocess::TokenRange;
 use crate::syntax::{StmtId, StmtKind, SymbolId};
 
-pub fn arrays(
-    analysis: &Analysis,
-    rules: &Rules,
-    directive: &Directive,
-    range: TokenRange,
-    entry: &Entry,
-) -> Vec<SymbolId> {
+pub struct ReadOnly {
+    pub arrays: Vec<SymbolId>,
+    /// The kernel has one store, which follows all the loads of its trip.
+    pub stores_last: bool,
+}
+
+pub fn prove(analysis: &Analysis, rules: &Rules, directive: &Directive, range: TokenRange, entry: &Entry) -> ReadOnly {
     let program = analysis.program;
     let accesses: Vec<_> =
         rules.effects.accesses.iter().filter(|access| range.encloses(program[access.expr].range)).collect();
@@ -87,7 +87,7 @@ pub fn arrays(
     arrays.sort();
     arrays.dedup();
     arrays.retain(|array| !rules.effects.calls.writes && is_read_only(array));
-    arrays
+    ReadOnly { arrays, stores_last }
 }
 
 /// Whether `write` is all that a trip of a parallel loop does, and comes last. Every load that matters then precedes it,

@@ -89,7 +89,7 @@ impl Planner<'_> {
         let mut passings = BTreeMap::new();
         for (range, entry) in &parts {
             rules.is_serial = is_serial(&claims, directive, entry);
-            let read_only = read_only::arrays(analysis, &rules, directive, *range, entry);
+            let read_only = read_only::prove(analysis, &rules, directive, *range, entry);
             let setting = Setting {
                 analysis,
                 function,
@@ -98,18 +98,19 @@ impl Planner<'_> {
                 globals: &self.reach.slots,
                 claims,
                 uniform_threads,
-                read_only,
+                read_only: read_only.arrays.clone(),
                 stack_limit: self.options.stack_limit,
             };
             let mut walked =
                 body::walk(&setting, entry, if rules.is_serial { Mode::Each(None) } else { Mode::Single(Group::Team) });
-            let read_only = setting.read_only;
+            let may_merge_loads = self.may_merge_loads(&rules, &walked, body, *range, &read_only);
             self.diagnostics.append(&mut walked.diagnostics);
             note_passings(&rules, &walked, &mut passings);
             self.map_reduced(index, &rules, &walked, items);
             self.borrow_named(&walked, &mut region.borrowed);
             let token = if parts.len() > 1 { range.start } else { directive.token };
-            let mut kernel = self.kernel(&rules, &region, token, *range, walked, read_only);
+            let mut kernel = self.kernel(&rules, &region, token, *range, walked, read_only.arrays);
+            kernel.may_merge_loads = may_merge_loads;
             kernel.most_threads = self.most_threads(index, &rules, &region, &mut kernel.shape);
             region.kernels.push(kernel);
         }
@@ -169,6 +170,7 @@ impl Planner<'_> {
                 .filter(|symbol| symbol.is_none_or(|symbol| !walked.redeclared.contains(&symbol)))
                 .collect(),
             read_only,
+            may_merge_loads: true,
             redeclared: walked.redeclared.into_iter().collect(),
             is_serial: rules.is_serial,
             most_threads: None,

@@ -15,9 +15,10 @@ pub fn settle(analysis: &Analysis, stmt: StmtId, range: TokenRange, body: &mut B
     body.keeps_restrict = body.steps.iter().all(is_unsynchronised)
         && !body.rewrites.iter().any(|(_, rewrite)| is_atomic(rewrite))
         && !analysis.effects(stmt).calls.writes;
-    if !body.keeps_restrict {
-        body.rewrites.extend(removals(analysis.program, range));
-    }
+    // On a local variable it also opens the read-only path, which `merged_loads` guards only for a kernel's parameters.
+    let kinds: &[_] =
+        if body.keeps_restrict { &[SymbolKind::Local] } else { &[SymbolKind::Local, SymbolKind::Parameter] };
+    body.rewrites.extend(removals(analysis.program, range, kinds));
 }
 
 fn is_unsynchronised(step: &Step) -> bool {
@@ -51,13 +52,13 @@ fn is_unsynchronised(step: &Step) -> bool {
 }
 
 /// Compilers act only on the qualifier of a variable itself. One further in is part of a type that others must match.
-fn removals(program: &Program, range: TokenRange) -> Vec<(TokenRange, Rewrite)> {
+fn removals(program: &Program, range: TokenRange, kinds: &[SymbolKind]) -> Vec<(TokenRange, Rewrite)> {
     let is_restrict = |token: TokenId| matches!(program.text(token), "restrict" | "__restrict" | "__restrict__");
     let is_qualifier = |&token: &TokenId| is_restrict(token) || matches!(program.text(token), "const" | "volatile");
     let mut removals = Vec::new();
     for (token, symbol) in program.mentions(range) {
         let variable = &program[symbol];
-        if variable.token != token || !matches!(variable.kind, SymbolKind::Local | SymbolKind::Parameter) {
+        if variable.token != token || !kinds.contains(&variable.kind) {
             continue;
         }
         let qualifiers = (range.start..token).rev().take_while(is_qualifier);

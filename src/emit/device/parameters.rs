@@ -44,6 +44,7 @@ impl Device<'_> {
         let mut parameters: Vec<_> = captures.map(|capture| self.captured(capture, kernel, host)).collect();
         let mut taken: Vec<_> = parameters.iter().map(|parameter| parameter.name.clone()).collect();
         let mut code = Code::new(margin);
+        let mut restricted = self.restricted_addresses(region, kernel);
         for symbol in self.read_only_views(region, kernel) {
             let (view, source) = (self.emitter.name(symbol), host.value(symbol, &self.types));
             let name = self.types.fresh(&format!("{}_data", view.trim_end_matches('_')));
@@ -51,6 +52,10 @@ impl Device<'_> {
             let argument = if self.emitter.is_c() { data } else { format!("offramp::read_only({data})") };
             code.line(format!("{view}.data = {name};"));
             parameters.push(Parameter::new(&name, format!("decltype({view}.data) __restrict__"), argument));
+            restricted.push(name);
+        }
+        if kernel.may_merge_loads && !restricted.is_empty() {
+            code.line(code.call_text("offramp::avoid_read_only_path", &restricted) + ";");
         }
         if let Some(together) = kernel.context {
             code.line(format!(
@@ -89,6 +94,20 @@ impl Device<'_> {
             shape,
             body: code.finish(),
         }
+    }
+
+    /// Those among the parameters of the `__global__` function that are `__restrict__`, views aside.
+    fn restricted_addresses(&self, region: &Region, kernel: &Kernel) -> Vec<String> {
+        let address = |capture: &Capture| {
+            let symbol = capture.symbol.filter(|_| kernel.parameters.contains(&capture.symbol))?;
+            let (ty, name) = (&self.program[symbol].ty, self.emitter.name(symbol));
+            let is_copy = matches!(capture.passing, Passing::Value | Passing::Pointer);
+            let is_kept = self.emitter.is_c() && is_copy && ty.qualifiers.restrict && kernel.body.keeps_restrict;
+            let is_restricted = kernel.read_only.contains(&symbol) || is_kept;
+            let is_view = self.program.is_view(ty) || self.program.is_variably_modified(ty);
+            (is_restricted && !is_view).then(|| if is_copy { name } else { format!("&{name}") })
+        };
+        region.captures.iter().filter_map(address).collect()
     }
 
     /// The address of each travels apart, because only a parameter that is a pointer can be `__restrict__`.

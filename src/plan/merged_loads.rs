@@ -1,0 +1,85 @@
+//! Proves that nvcc cannot send a load of written memory down the read-only path.
+//!
+//! It merges the loads of two branches into one, as in `c ? x[i] : y[j]`, and takes that path if either pointer is
+//! `__restrict__` and never written through. The load of `y` may then miss a store of the same kernel.
+
+use super::analysis::{Access, Callee, Directness, Use};
+use super::body::Walked;
+use super::capture::Rules;
+use super::model::Passing;
+use super::{Planner, read_only};
+use crate::directive::Association;
+use crate::preprocess::TokenRange;
+use crate::source::Language;
+use crate::syntax::{BinaryOp, ExprId, ExprKind, StmtId, StmtKind, SymbolKind};
+
+impl Planner<'_> {
+    /// Whether the kernel for `range` of the region `body` may have such a load.
+    pub(super) fn may_merge_loads(
+        &self,
+        rules: &Rules,
+        walked: &Walked,
+        body: StmtId,
+        range: TokenRange,
+        read_only: &read_only::ReadOnly,
+    ) -> bool {
+        let program = self.program;
+        let is_in_register = |access: &Access| {
+            let Some(root) = access.root.filter(|_| access.directness == Directness::Direct) else { return false };
+            let is_by_value = rules.passing(root) == Passing::Value
+                && !walked.shared_captures.contains(&root)
+                && !walked.lessons.mapped.contains(&root);
+            matches!(program[root].kind, SymbolKind::Local | SymbolKind::Parameter)
+                && !(range.contains(program[root].token) && program[root].ty.is_reference())
+                && (is_by_value || !walked.captured.contains(&Some(root)))
+        };
+        let accesses = rules.effects.accesses.iter().filter(|access| range.encloses(program[access.expr].range));
+        let in_memory: Vec<_> = accesses.filter(|access| !is_in_register(access)).collect();
+        let is_written_load = |access: &&Access| {
+            access.kind != Use::Write && access.root.is_none_or(|root| !read_only.arrays.contains(&root))
+        };
+        // Nothing is stale before the only store.
+        if read_only.stores_last || !(rules.effects.calls.reads || in_memory.iter().any(is_written_load)) {
+            return false;
+        }
+        let mut stmts = program.stmts_in(body).filter(|&stmt| range.encloses(program[stmt].range));
+        let mut exprs = program.exprs_in(body).filter(|&expr| range.encloses(program[expr].range));
+        stmts.any(|stmt| self.statement_joins(stmt, &in_memory))
+            || exprs.any(|expr| self.expression_joins(expr, &in_memory))
+    }
+
+    /// Whether two paths, each with accesses of its own, may meet after it.
+    fn statement_joins(&self, stmt: StmtId, in_memory: &[&Access]) -> bool {
+        let program = self.program;
+        match program[stmt].kind {
+            StmtKind::Loop { body, .. } => {
+                !in_memory.iter().all(|access| program[body].range.encloses(program[access.expr].range))
+            }
+            StmtKind::Directive(index, _) => program.directives[index].association() != Association::Loop,
+            StmtKind::Empty
+            | StmtKind::Expr(_)
+            | StmtKind::Declaration(_)
+            | StmtKind::Block(_)
+            | StmtKind::Pragma(_) => false,
+            _ => true,
+        }
+    }
+
+    fn expression_joins(&self, expr: ExprId, in_memory: &[&Access]) -> bool {
+        let program = self.program;
+        match (&program[expr].kind, self.analysis.callee(expr)) {
+            // In C++, a library's function may choose between references, as `std::min` does.
+            (ExprKind::Call(_, arguments), Some(Callee::System(_, routine))) if routine.is_pure() => {
+                let is_object =
+                    |&argument: &ExprId| in_memory.iter().any(|access| access.expr == program.bare(argument));
+                program.unit.language != Language::C && arguments.iter().any(is_object)
+            }
+            (_, Some(_)) => true,
+            (
+                ExprKind::Conditional(..) | ExprKind::Binary(BinaryOp::And | BinaryOp::Or, ..) | ExprKind::Unread(_),
+                _,
+            ) => true,
+            _ => false,
+        }
+    }
+}
