@@ -32,8 +32,6 @@ bool fits_chip(dim3 grid, dim3 block) {
   return block.x * block.y * block.z <= max_block_threads;
 }
 
-size_t round_up(size_t value, size_t align) { return (value + align - 1) / align * align; }
-
 size_t argument_bytes(const Kernel &kernel) {
   size_t bytes = 0;
   for (const detail::Parameter *each = kernel.parameters; each->size; each++)

@@ -46,6 +46,7 @@ struct Arena {
 extern Arena arena;
 
 inline uintptr_t address_of(const volatile void *pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+inline size_t round_up(size_t value, size_t align) { return (value + align - 1) / align * align; }
 
 // The memory is poisoned. Null if the device has no room.
 Allocation *allocate(Space space, int device, size_t bytes);

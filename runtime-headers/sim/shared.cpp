@@ -72,7 +72,7 @@ void *static_shared(const void *key, size_t bytes, size_t align) {
   const OutsideKernel outside;
   const Thread &thread = calling_thread(outside, OFFRAMP_SIM_CALLER);
   if (Variable *known = find(key)) return use(*known);
-  static_bytes = (static_bytes + align - 1) / align * align + bytes;
+  static_bytes = round_up(static_bytes, align) + bytes;
   check_static_size(thread, OFFRAMP_SIM_CALLER);
   return use(*add(key, bytes));
 }

@@ -31,7 +31,7 @@ cudaError_t cudaHostGetDevicePointer(void **device, void *host, unsigned) {
 cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
   constexpr size_t row_align = 512;
   if (!pitch) return remember(cudaErrorInvalidValue);
-  *pitch = (width + row_align - 1) / row_align * row_align;
+  *pitch = round_up(width, row_align);
   return cudaMalloc(pointer, *pitch * height);
 }
 

@@ -15,8 +15,6 @@ constexpr size_t most_local_bytes = size_t{512} << 10;
 // What the simulator's own functions may need beyond the last frame.
 constexpr size_t spare_stack_bytes = size_t{128} << 10;
 
-uintptr_t round_up(uintptr_t value, size_t align) { return (value + align - 1) / align * align; }
-
 void execute(Frame &frame) {
   uint64_t executed = 0;
   for (const Instruction *at = frame.function.code.data(); at;) {

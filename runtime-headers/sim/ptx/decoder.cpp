@@ -104,7 +104,7 @@ private:
       here.names[declaration.name] = {
           {}, 0, &function.shared.emplace_back(Variable{declaration, function.module, {}, {}})};
     } else if (declaration.space == StateSpace::Local || declaration.space == StateSpace::Parameter) {
-      const size_t offset = (here.frame_bytes + declaration.align - 1) / declaration.align * declaration.align;
+      const size_t offset = round_up(here.frame_bytes, declaration.align);
       here.names[declaration.name] = {{Locals, offset}, 0, nullptr};
       here.frame_bytes = offset + declaration.bytes;
       function.frame_bytes = std::max(function.frame_bytes, here.frame_bytes);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../grid.h"
+#include "../memory.h"
 #include "numbers.h"
 
 #include <vector>

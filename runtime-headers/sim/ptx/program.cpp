@@ -7,8 +7,6 @@
 namespace offramp_sim::ptx {
 namespace {
 
-size_t round_up(size_t value, size_t align) { return (value + align - 1) / align * align; }
-
 std::vector<Function::Parameter> read_parameters(Lexer &lexer, Function &function) {
   std::vector<Function::Parameter> parameters;
   if (!lexer.take("(")) return parameters;
@@ -107,9 +105,9 @@ private:
   }
 
   void declare(Token name, Symbol symbol) {
-    const auto [known, is_new] = module.symbols.try_emplace(name, symbol);
+    Symbol &known = module.symbols.try_emplace(name, symbol).first->second;
     if (symbol.linkage == Linkage::External) return;
-    known->second = symbol;
+    known = symbol;
     if (symbol.linkage == Linkage::Visible) program.exported[name] = symbol;
     if (symbol.linkage == Linkage::Weak) program.exported.try_emplace(name, symbol);
   }

@@ -51,8 +51,7 @@ private:
     decode(reached);
     for (const Variable *variable : reached.shared_named)
       if (seen.insert(variable).second)
-        static_shared_bytes =
-            (static_shared_bytes + variable->align - 1) / variable->align * variable->align + variable->bytes;
+        static_shared_bytes = round_up(static_shared_bytes, variable->align) + variable->bytes;
     for (Function *callee : reached.functions_named) add_needs(*callee, seen);
   }
 

@@ -35,7 +35,7 @@ public:
 
 private:
   template <class T> T take() {
-    next = (next + sizeof(T) - 1) / sizeof(T) * sizeof(T) + sizeof(T);
+    next = round_up(next, sizeof(T)) + sizeof(T);
     check_read(frame, next - sizeof(T), sizeof(T));
     count++;
     return at<T>(next - sizeof(T));
