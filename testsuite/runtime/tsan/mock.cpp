@@ -129,6 +129,10 @@ cudaError_t cudaFree(void *pointer) {
   return cudaSuccess;
 }
 
+// Only directives in static constructors lead to these two, and the stress test has none.
+cudaError_t cudaDeviceSynchronize() { std::abort(); }
+cudaError_t cudaMemcpy(void *, const void *, size_t, cudaMemcpyKind) { std::abort(); }
+
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind, Stream *stream) {
   return enqueue(stream, [=] { std::memcpy(to, from, bytes); });
 }
