@@ -96,8 +96,9 @@ const OTHER_CHAR: [&str; 2] = if std::ffi::c_char::MIN == 0 {
 } else {
     ["-funsigned-char", "-fno-signed-char"]
 };
-/// What the simulator needs to read the PTX in an object and to name its lines. Neither changes an instruction.
-const READABLE_PTX: [&str; 2] = ["--no-compress", "-lineinfo"];
+/// What the simulator needs to read the PTX in an object and to name its lines. None changes an instruction. The
+/// machine code needs no lines, and CUDA 12.0's ptxas crashes on some.
+const READABLE_PTX: [&str; 3] = ["--no-compress", "-lineinfo", "-Xptxas=-suppress-debug-info"];
 
 /// What a device file was made from.
 #[derive(Clone, Copy, PartialEq, Eq)]
