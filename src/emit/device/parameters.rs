@@ -51,7 +51,10 @@ impl Device<'_> {
             let data = format!("offramp::translated({}, {source}).data", host.op);
             let argument = if self.emitter.is_c() { data } else { format!("offramp::read_only({data})") };
             code.line(format!("{view}.data = {name};"));
-            parameters.push(Parameter::new(&name, format!("decltype({view}.data) __restrict__"), argument));
+            // After a reference to an array, nvcc lets no parameter of a `__global__` function name another.
+            let own = parameters.iter().find(|parameter| parameter.name == view).filter(|_| self.emitter.is_c());
+            let member = own.map_or(format!("{view}.data"), |parameter| format!("{}::data", parameter.ty.id()));
+            parameters.push(Parameter::new(&name, format!("decltype({member}) __restrict__"), argument));
             restricted.push(name);
         }
         if kernel.may_merge_loads && !restricted.is_empty() {
