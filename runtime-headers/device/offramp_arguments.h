@@ -81,7 +81,7 @@ template <class T> using IsScalar = When<std::is_scalar<Value<T>>::value || IsSm
 template <class T> using Implicit = std::conditional_t<IsScalar<T>::value, Value<T>, Object<T> &>;
 
 template <class T> void map_implicit(offramp_op *op, unsigned flags, const char *name, T &object) {
-  if (std::is_const<std::remove_all_extents_t<T>>::value) flags &= ~unsigned(OFFRAMP_FROM);
+  if (std::is_const<std::remove_all_extents_t<T>>::value) flags |= OFFRAMP_IF_CHANGED;
   offramp_item(op, flags | OFFRAMP_IMPLICIT, name, (offramp_address)std::addressof(object), sizeof(T));
 }
 
@@ -123,14 +123,6 @@ template <class T> using Base = std::conditional_t<std::is_pointer<Value<T>>::va
 
 template <class T> decltype(auto) base(offramp_op *op, T &variable) {
   return detail::implicit(op, variable, std::is_pointer<Value<T>>());
-}
-
-// Whether two pointers or arrays lie in one mapping, so that loops over both may depend on each other.
-inline bool may_overlap(offramp_op *op, Address left, Address right) {
-  void *first, *second, *end;
-  const bool both_known =
-      offramp_extent(op, left.value, &first, &end) && offramp_extent(op, right.value, &second, &end);
-  return !both_known || first == second;
 }
 
 // ---- Resources that a launch fills in ----

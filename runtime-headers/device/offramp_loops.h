@@ -127,6 +127,54 @@ template <class T, class Bound> OFFRAMP_HD Range<T> until(T first, Bound bound, 
   return step > 0 ? below<T>(first, T(bound), step) : above<T>(first, T(bound), step);
 }
 
+enum class Test { below, up_to, above, down_to, until };
+
+namespace detail {
+
+template <Test> struct Loop;
+
+#define OFFRAMP_LOOP(name, op)                                                                                         \
+  template <> struct Loop<Test::name> {                                                                                \
+    template <class T, class Bound> OFFRAMP_HD static bool goes_on(T value, Bound bound) { return value op bound; }    \
+    template <class T, class Bound> OFFRAMP_HD static Range<T> range(T first, Bound bound, long long step) {           \
+      return name<T>(first, bound, step);                                                                              \
+    }                                                                                                                  \
+  };
+OFFRAMP_LOOP(below, <)
+OFFRAMP_LOOP(up_to, <=)
+OFFRAMP_LOOP(above, >)
+OFFRAMP_LOOP(down_to, >=)
+OFFRAMP_LOOP(until, !=)
+#undef OFFRAMP_LOOP
+
+// Counts in laps, each of which ends at the bound, at zero or at an end of the type. The host's values may be stale, and
+// the loop then endless, so it gives up after a few.
+template <class Loop, class T, class Bound>
+OFFRAMP_HD Range<T> wrapping(T first, Bound bound, long long step, std::true_type) {
+  constexpr Count highest = ~0ull >> (64 - 8 * sizeof(T) + std::is_signed<T>::value);
+  const Count size = step < 0 ? 0 - Count(step) : step;
+  Range<T> all = {first, step, 0};
+  for (Count laps = OFFRAMP_EITHER(~0ull, 4); laps > 0 && size > 0 && Loop::goes_on(all[all.trips], bound); laps--) {
+    const T value = all[all.trips];
+    const Count place = Count(value) & highest, room = (step < 0 ? place : highest - place) / size;
+    const Count to_bound = Loop::range(value, bound, step).trips;
+    all.trips += (to_bound > 0 && to_bound - 1 < room ? to_bound - 1 : room) + 1;
+  }
+  return all;
+}
+
+template <class Loop, class T, class Bound>
+OFFRAMP_HD Range<T> wrapping(T first, Bound bound, long long step, std::false_type) {
+  return Loop::range(first, bound, step);
+}
+
+} // namespace detail
+
+// The same where the variable may pass the end of its type, and go on from the other.
+template <class T, Test test, class Bound> OFFRAMP_HD Range<T> wrapping(T first, Bound bound, long long step) {
+  return detail::wrapping<detail::Loop<test>>(first, bound, step, When < std::is_integral<T>::value && sizeof(T) <= 8 > ());
+}
+
 // for (element : container)
 template <class T, size_t N> OFFRAMP_HD Range<T *> elements(T (&array)[N]) { return {array, 1, N}; }
 template <class Container> OFFRAMP_HD auto elements(Container &&all) -> Range<decltype(all.begin())> {

@@ -35,6 +35,11 @@ struct Minimum    { OFFRAMP_RESULT(operand < x ? T(operand) : x)
                     OFFRAMP_INITIAL(Limits<T>::has_infinity ? Limits<T>::infinity() : (Limits<T>::max)()) };
 struct Maximum    { OFFRAMP_RESULT(x < operand ? T(operand) : x)
                     OFFRAMP_INITIAL(Limits<T>::has_infinity ? -Limits<T>::infinity() : Limits<T>::lowest()) };
+// As fmin and fmax, for which a NaN is a missing value.
+struct MinimumNumber { OFFRAMP_RESULT(operand < x || x != x ? T(operand) : x)
+                       OFFRAMP_INITIAL(Limits<T>::has_quiet_NaN ? Limits<T>::quiet_NaN() : (Limits<T>::max)()) };
+struct MaximumNumber { OFFRAMP_RESULT(x < operand || x != x ? T(operand) : x)
+                       OFFRAMP_INITIAL(Limits<T>::has_quiet_NaN ? Limits<T>::quiet_NaN() : Limits<T>::lowest()) };
 // clang-format on
 
 #undef OFFRAMP_COMPOUND

@@ -30,12 +30,12 @@ struct Shape {
   Shape &with_workers() { return has_workers = true, *this; }
   // A limit of a few threads leaves room for their simd lanes.
   Shape &with_simd() { return has_simd = true, *this; }
-  Shape &serial_if(bool condition) { return is_serial = condition, *this; }
+  Shape &serial() { return is_serial = true, *this; }
   Shape &named(const char *kernel, int at) { return name = kernel, line = at, *this; }
 };
 
 inline Shape one_team(Count thread_trips = unknown) { return {Shape::one, 1, thread_trips}; }
-inline Shape one_thread() { return one_team(1).serial_if(true); }
+inline Shape one_thread() { return one_team(1).serial(); }
 inline Shape teams_for(Count trips, Count thread_trips = unknown) { return {Shape::per_trip, trips, thread_trips}; }
 inline Shape threads_for(Count trips) { return {Shape::per_threads, trips, unknown}; }
 

@@ -17,6 +17,7 @@
 #include "parts/openacc_devices.cpp"
 #include "parts/openmp.cpp"
 #include "parts/pool.cpp"
+#include "parts/probe.cpp"
 #include "parts/profile.cpp"
 #include "parts/profile_counters.cpp"
 #include "parts/profile_report.cpp"

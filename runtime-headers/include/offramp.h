@@ -61,7 +61,8 @@ enum offramp_flags {
   OFFRAMP_ZERO = 1 << 6,        /* New device memory is cleared. */
   OFFRAMP_IMPLICIT = 1 << 7,    /* No clause names the item. If part of it is present or listed, that part serves. */
   OFFRAMP_ATTACH_ONLY = 1 << 8, /* The item is a pointer to attach or detach. */
-  OFFRAMP_HOLDER = 1 << 9       /* The item's base pointer is a member that gets device storage too if it has none. */
+  OFFRAMP_HOLDER = 1 << 9,      /* The item's base pointer is a member that gets device storage too if it has none. */
+  OFFRAMP_IF_CHANGED = 1 << 10  /* The item is copied back only if it differs, since it may be in read-only memory. */
 };
 
 /* Starts an item: the object at `address`. A pointer named here must last until offramp_end, since it is attached if it
@@ -101,6 +102,13 @@ void *offramp_translate(offramp_op *op, offramp_address host, const char *requir
 
 /* The device allocation that offramp_translate finds for `host`. False if there is none. */
 int offramp_extent(offramp_op *op, offramp_address host, void **device_begin, void **device_end);
+
+/* The same for a pointer that the device holds. Returns the host's pointer that corresponds to it, or null. */
+void *offramp_device_extent(offramp_op *op, offramp_address device, void **device_begin, void **device_end);
+
+/* Waits for the work of `op` so far, and copies bytes from the device. False if they are neither in mapped data nor in the
+ * scratch memory of `op`. */
+int offramp_fetch(offramp_op *op, void *host, offramp_address device, offramp_size bytes);
 
 /* ---- Variables of static storage that live on the device ---- */
 

@@ -6,6 +6,7 @@ use super::error::{Context, Error, Result};
 use super::files;
 use super::foreign::Foreign;
 use crate::directive::Models;
+use crate::plan::analysis::Semantics;
 use crate::source::Language;
 
 /// Where the work stops. Of several, the earliest wins.
@@ -196,6 +197,19 @@ impl Arguments {
 
     pub fn dirs(&self, wanted: Search) -> Vec<PathBuf> {
         self.search.iter().filter(|(search, _)| *search == wanted).map(|(_, dir)| dir.into()).collect()
+    }
+
+    /// The last flag for each rule counts.
+    pub fn semantics(&self) -> Semantics {
+        let is_on = |on: &[&str], off: &[&str]| {
+            let last = self.flags.iter().rfind(|flag| on.contains(&flag.as_str()) || off.contains(&flag.as_str()));
+            last.is_some_and(|flag| on.contains(&flag.as_str()))
+        };
+        Semantics {
+            puns_types: is_on(&["-fno-strict-aliasing"], &["-fstrict-aliasing"]),
+            wraps_signed: is_on(&["-fwrapv", "-fno-strict-overflow"], &["-fno-wrapv"]),
+            has_no_nan: is_on(&["-ffinite-math-only", "-ffast-math", "-Ofast"], &["-fno-finite-math-only", "-fno-fast-math"]),
+        }
     }
 
     pub fn has_flag(&self, prefix: &str) -> bool {

@@ -92,7 +92,7 @@ impl<'a> Session<'a> {
             models: self.arguments.models(),
             headers,
             stem: stem.to_owned(),
-            limits: Arch::limits(&self.target.archs),
+            limits: crate::plan::Options { semantics: self.arguments.semantics(), ..Arch::limits(&self.target.archs) },
             allowed: self.policy.allowed.clone(),
         };
         let translation = translate::translate(path, &options).cannot("read", path)?;

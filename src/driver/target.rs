@@ -131,6 +131,7 @@ impl Arch {
             stack_limit: least(|arch| if arch.vendor == Vendor::Cuda { 512 } else { 127 }, 512),
             has_half: archs.iter().all(|arch| arch.vendor == Vendor::Hip),
             allots_registers_apart: archs.iter().any(|arch| arch.vendor == Vendor::Cuda),
+            semantics: Default::default(),
         }
     }
 }

@@ -23,6 +23,8 @@ pub fn operator_name(operator: Operator) -> &'static str {
         Operator::Binary(BinaryOp::Or) => "offramp::AnyOf",
         Operator::Minimum => "offramp::Minimum",
         Operator::Maximum => "offramp::Maximum",
+        Operator::MinimumNumber => "offramp::MinimumNumber",
+        Operator::MaximumNumber => "offramp::MaximumNumber",
         Operator::Exchange => "offramp::Exchange",
         Operator::Binary(_) | Operator::Declared(_) => unreachable!("the plan updates with arithmetic operators only"),
     }

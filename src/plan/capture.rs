@@ -1,8 +1,8 @@
 //! How a region takes each variable from the code around it: by its clauses, or else by its model's implicit rules.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::analysis::{Analysis, Directness, Effects};
+use super::analysis::{Aliases, Analysis, Base, Directness, Effects, Location};
 use super::data::flags_of;
 use super::model::{DataFlag, Passing};
 use crate::directive::{
@@ -26,6 +26,7 @@ enum Listing {
 }
 
 pub struct Rules<'a> {
+    analysis: &'a Analysis<'a>,
     program: &'a Program<'a>,
     directive: &'a Directive,
     listed: BTreeMap<SymbolId, Listing>,
@@ -33,6 +34,10 @@ pub struct Rules<'a> {
     pub body: StmtId,
     pub range: TokenRange,
     pub effects: Effects,
+    /// What it changes through references from outside.
+    references: Vec<Location>,
+    /// See `Aliases::copies`.
+    pub copies: BTreeSet<SymbolId>,
     /// Variables that the region declares, but that must outlive one of its kernels.
     pub scratch: Vec<SymbolId>,
     /// The kernel has one thread.
@@ -93,8 +98,15 @@ impl<'a> Rules<'a> {
         }
         let effects = analysis.effects(body);
         let range = program[body].range;
+        let changed: BTreeSet<_> = effects.accesses.iter().filter(|access| access.changes()).filter_map(|access| access.touched()).collect();
+        let outer = changed.into_iter().filter(|&symbol| !range.contains(program[symbol].token));
+        let references = outer.map(|symbol| analysis.location_of(Some(symbol))).filter(|location| matches!(location.base, Base::Reference(_)));
+        let references = references.collect();
         let allows_workers = !effects.calls.is_collective;
-        Self {
+        let rules = Self {
+            analysis,
+            references,
+            copies: BTreeSet::new(),
             program,
             directive,
             listed,
@@ -108,7 +120,8 @@ impl<'a> Rules<'a> {
             asks_for_teams: false,
             asks_for_sizes: false,
             may_be_one_thread: false,
-        }
+        };
+        Self { copies: rules.find_copies(), ..rules }
     }
 
     pub fn is_firstprivate(&self, symbol: SymbolId) -> bool {
@@ -156,7 +169,21 @@ impl<'a> Rules<'a> {
 
     /// Under `kernels` a scalar is copied in and out. One that is only read, and is never mapped, may as well be a value.
     fn is_copied_scalar(&self, symbol: SymbolId) -> bool {
-        self.directive.has(Construct::AccKernels) && (self.effects.changes(symbol) || self.mappable.contains(&symbol))
+        let aliases = Aliases { copies: &BTreeSet::new(), ..self.aliases() };
+        let own = self.analysis.location_of(Some(symbol));
+        let has_alias = || self.references.iter().any(|reference| aliases.may_overlap(reference, &own));
+        self.directive.has(Construct::AccKernels)
+            && (self.effects.changes(symbol) || self.mappable.contains(&symbol) || has_alias())
+    }
+
+    /// Whether a pointer's value may pass from one kernel of the region to another, or out of it.
+    fn is_carried(&self, symbol: SymbolId) -> bool {
+        let (program, ty) = (self.program, &self.program[symbol].ty);
+        let scope = program.sites[&program.directives_in(TokenRange::single(self.directive.token)).start].function.and_then(|function| program[function].body);
+        let is_read_later = |scope| self.analysis.outlives(symbol, scope) || self.analysis.is_live_after(scope, self.body, symbol);
+        let is_one_loop = self.analysis.canonical_loop(self.body).is_ok();
+        self.effects.changes(symbol) && !program.is_view(ty) && !program.is_variably_modified(ty) && !program.unit.is_from_fortran()
+            && (!is_one_loop || scope.is_none_or(is_read_later))
     }
 
     pub fn passing(&self, symbol: SymbolId) -> Passing {
@@ -183,6 +210,7 @@ impl<'a> Rules<'a> {
             _ if ty.is_pointer() && is_mapped && (!self.is_openacc() || self.effects.changes(symbol)) => {
                 Passing::Mapped
             }
+            _ if ty.is_pointer() && self.directive.has(Construct::AccKernels) && self.is_carried(symbol) => Passing::Carried,
             _ if ty.is_pointer() => Passing::Pointer,
             Some(Listing::Part | Listing::Visible) if ty.is_unknown() => Passing::BaseByType,
             _ if is_mapped || listing.is_some() || !(ty.is_scalar() || ty.is_unknown()) => Passing::Mapped,
@@ -202,7 +230,7 @@ impl<'a> Rules<'a> {
     /// region leaves alone.
     pub fn is_host_value(&self, analysis: &Analysis, expr: ExprId, accepts: impl Fn(SymbolId) -> bool) -> bool {
         let program = self.program;
-        let Effects { accesses, calls } = analysis.effects(expr);
+        let Effects { accesses, calls, .. } = analysis.effects(expr);
         let is_steady = |symbol| {
             program.symbol_constness(symbol) == Constness::Constant
                 || (accepts(symbol) && !self.effects.changes(symbol))
@@ -239,8 +267,11 @@ impl<'a> Rules<'a> {
         if let (Some(DefaultmapBehaviour::Map(action)), None) = (self.defaultmap(symbol), listing) {
             return Some(flags_of(action));
         }
-        let is_changed = listing == Some(Listing::Result) || (!ty.is_constant() && self.may_change(Some(symbol)));
-        Some(self.usual_flags(is_changed, !ty.is_scalar() && listing.is_none()))
+        let is_aggregate = !ty.is_scalar() && listing.is_none();
+        Some(match listing {
+            Some(Listing::Result) => self.usual_flags(true, is_aggregate),
+            _ => self.implicit_flags(Some(symbol), ty.is_constant(), is_aggregate),
+        })
     }
 
     pub fn usual_flags(&self, is_changed: bool, is_aggregate: bool) -> Vec<DataFlag> {
@@ -255,18 +286,33 @@ impl<'a> Rules<'a> {
 
     /// Whether the region may write the variable, or for `None` the object at `this`, by any route.
     pub fn may_change(&self, symbol: Option<SymbolId>) -> bool {
-        let program = self.program;
-        let may_alias = |root: SymbolId| {
-            !matches!(self.listed.get(&root), Some(Listing::Part | Listing::DevicePointer))
-                || !program[root].ty.is_pointer()
+        self.aliases().may_change(&self.effects, &self.analysis.location_of(symbol))
+    }
+
+    /// How to map what no clause names. Something `const` may be in read-only memory, unless it has changed.
+    pub fn implicit_flags(&self, symbol: Option<SymbolId>, is_const: bool, is_aggregate: bool) -> Vec<DataFlag> {
+        let mut flags = self.usual_flags(self.may_change(symbol), is_aggregate);
+        flags.extend((is_const && flags.contains(&DataFlag::From)).then_some(DataFlag::IfChanged));
+        flags
+    }
+
+    pub fn aliases(&self) -> Aliases<'_> {
+        Aliases { analysis: self.analysis, range: self.range, copies: &self.copies }
+    }
+
+    /// The variables that kernels take by value, and never take the address of.
+    fn find_copies(&self) -> BTreeSet<SymbolId> {
+        let exposed: BTreeSet<_> = self.effects.exposed().collect();
+        let is_copy = |&symbol: &SymbolId| {
+            let is_value = match self.passing(symbol) {
+                Passing::Value | Passing::Carried => true,
+                Passing::Pointer => self.program[symbol].ty.is_pointer(),
+                _ => false,
+            };
+            is_value && !exposed.contains(&symbol) && !self.program[symbol].is_field() && !(self.program[symbol].is_static() && self.mappable.contains(&symbol) && !self.program[symbol].ty.is_pointer())
         };
-        let reaches = |access: &super::analysis::Access| match access.root {
-            Some(root) if access.directness == Directness::Direct && !program[root].ty.is_reference() => {
-                symbol.map_or(program[root].is_field(), |symbol| symbol == root)
-            }
-            root => root.is_none_or(may_alias),
-        };
-        self.effects.calls.writes || self.effects.accesses.iter().any(|access| access.changes() && reaches(access))
+        let roots: BTreeSet<_> = self.effects.accesses.iter().filter_map(|access| access.root).collect();
+        roots.into_iter().filter(is_copy).collect()
     }
 }
 

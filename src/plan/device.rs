@@ -3,6 +3,7 @@
 //! A team is a block. Between parallel constructs all its threads walk the code together: they each repeat what has no
 //! side effects, and leave the rest to a leader between barriers.
 
+use super::analysis::Guard;
 use super::model::{Bounds, Path, PathStep};
 use crate::preprocess::{TokenId, TokenRange};
 use crate::syntax::{BinaryOp, ExprId, FunctionId, StmtId, SymbolId, Type};
@@ -26,6 +27,8 @@ pub struct Kernel {
     pub context: Option<bool>,
     pub is_serial: bool,
     pub body: Body,
+    /// It is launched only if these hold. Otherwise the next kernel of its region is, which does the same work.
+    pub guards: Vec<Guard>,
 }
 
 #[derive(Default)]
@@ -45,8 +48,6 @@ pub struct Shape {
     pub has_simd: bool,
     /// The program can tell if a team has fewer threads than it asks for, and no bound makes the kernel fit them.
     pub needs_all_threads: bool,
-    /// The kernel runs on one thread if the two of any pair overlap.
-    pub must_not_overlap: Vec<(SymbolId, SymbolId)>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -177,6 +178,8 @@ pub struct Loop {
     pub variable: SymbolId,
     pub form: LoopForm,
     pub body: StmtId,
+    /// Its variable may pass the end of its type, and go on from the other.
+    pub may_wrap: bool,
 }
 
 #[derive(Clone)]
@@ -344,6 +347,9 @@ pub enum Operator {
     Binary(BinaryOp),
     Minimum,
     Maximum,
+    /// As `fmin` and `fmax`, for which a NaN is a missing value.
+    MinimumNumber,
+    MaximumNumber,
     Exchange,
     /// Holds the index of a `declare reduction`.
     Declared(usize),

@@ -62,12 +62,10 @@ impl Planner<'_> {
         let here = TokenRange::single(program.directives[index].token);
         self.attach_members(rules, function, symbol, here, items);
         let Some(symbol) = symbol else {
-            let is_const = program[function].traits.is_const
-                && !program[function].record.is_some_and(|record| has_mutable(program, record));
             return Capture {
                 symbol,
                 passing,
-                implicit: Some(rules.usual_flags(!is_const && rules.may_change(None), true)),
+                implicit: Some(rules.implicit_flags(None, program[function].traits.is_const, true)),
                 inferred: None,
             };
         };
@@ -193,8 +191,4 @@ impl Planner<'_> {
             }
         }
     }
-}
-
-fn has_mutable(program: &Program, record: crate::syntax::RecordId) -> bool {
-    program[record].definition.is_some_and(|range| range.ids().any(|token| program.text(token) == "mutable"))
 }

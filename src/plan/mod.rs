@@ -24,6 +24,7 @@ mod region;
 mod remarks;
 mod requests;
 mod restrict;
+mod split;
 mod storage;
 
 pub use capture::lambda_of;
@@ -48,6 +49,7 @@ pub struct Options {
     pub has_half: bool,
     /// Whether a routine that crosses files gets its registers with no regard for its callers, as under nvcc.
     pub allots_registers_apart: bool,
+    pub semantics: analysis::Semantics,
 }
 
 /// Whether a file with this directive needs translating.
@@ -96,6 +98,7 @@ pub fn plan(program: &Program, options: &Options, diagnostics: &mut Vec<Diagnost
     }
     let hosts: Vec<_> = computes.iter().filter_map(|index| program.sites[index].function).collect();
     let mut analysis = Analysis::new(program, &hosts);
+    analysis.semantics = options.semantics;
     let declared = declarations::read(&mut analysis, diagnostics);
     let reach = reach::explore(&analysis, &computes, &declared, options, diagnostics);
     let mut planner = Planner { program, analysis: &analysis, options, reach, plan: Plan::default(), diagnostics };
@@ -128,7 +131,7 @@ impl Planner<'_> {
                     range: program[function].range,
                     rules: None,
                     globals: &self.reach.slots,
-                    claims: body::Claims { analysis: self.analysis, scope, automatic: false },
+                    claims: body::Claims { analysis: self.analysis, scope, launch: None, automatic: false, may_guard: false },
                     uniform_threads: false,
                     read_only: Vec::new(),
                     stack_limit: self.options.stack_limit,

@@ -183,6 +183,7 @@ pub enum DataFlag {
     Implicit,
     AttachOnly,
     Holder,
+    IfChanged,
 }
 
 pub struct Mapper {
@@ -262,6 +263,9 @@ pub enum Passing {
     Copied,
     /// A reference to device memory for a variable that the region itself declares.
     Scratch,
+    /// The same for a pointer from outside that its kernels change. It starts as `Pointer`, and the host's variable
+    /// follows it in the end.
+    Carried,
     /// `Value`, `Pointer` or `Mapped`, as the compiler finds the type to be.
     ByType,
     /// `Copied` or `Mapped`, likewise.
@@ -350,6 +354,10 @@ pub enum Residence {
 }
 
 impl Region {
+    pub fn carried(&self) -> impl Iterator<Item = SymbolId> {
+        self.captures.iter().filter(|capture| capture.passing == Passing::Carried).filter_map(|capture| capture.symbol)
+    }
+
     /// The variables that the region uses for nothing but to reduce into, once.
     pub fn results(&self) -> Vec<SymbolId> {
         let [kernel] = &self.kernels[..] else { return Vec::new() };

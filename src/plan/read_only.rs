@@ -1,6 +1,6 @@
 //! Proves that nothing writes an array while a kernel runs, so that its loads may take the read-only path.
 
-use super::analysis::{Access, Analysis, Directness, Use, have_distinct_types};
+use super::analysis::{Access, Analysis, Directness, Use};
 use super::body::Entry;
 use super::capture::Rules;
 use super::model::Passing;
@@ -42,32 +42,21 @@ pub fn prove(analysis: &Analysis, rules: &Rules, directive: &Directive, range: T
     };
     let writes: Vec<_> =
         accesses.iter().filter(|access| access.changes() && !is_private(access) && !is_reduced(access)).collect();
-    let is_separate = |root: SymbolId| program[root].ty.qualifiers.restrict;
-    let is_object = |root: SymbolId| program[root].ty.is_array() && !program[root].ty.is_reference();
     let stores_last =
         matches!(writes[..], [write] if write.kind != Use::Escape && is_last_effect(analysis, directive, entry, write));
+    let aliases = rules.aliases();
+    let written: Vec<_> = writes.iter().map(|write| analysis.reach_of(write)).collect();
     let is_read_only = |&array: &SymbolId| {
         let ty = &program[array].ty;
         let Some(element) = ty.element().map(|element| element.innermost()) else { return false };
-        let cannot_reach = |write: &&&Access| {
-            let is_named = |root| is_separate(root) && !is_local(root);
-            let is_apart = write.root.is_some_and(|root| {
-                !is_local(root)
-                    && (is_named(root)
-                        || is_separate(array)
-                        || (is_object(root) && is_object(array) && write.directness == Directness::Direct))
-            });
-            write.root != Some(array)
-                && (stores_last
-                    || is_apart
-                    || (write.kind != Use::Escape && have_distinct_types(&program.type_of(write.expr), &element)))
-        };
+        let elements = analysis.elements_of(array);
         let is_plain = !program.is_variably_modified(ty) && !ty.deduced && ty.written.is_none();
         (is_plain || (program.is_view(ty) && rules.passing(array) == Passing::Pointer))
             && !element.qualifiers.volatile
             && matches!(rules.passing(array), Passing::Pointer | Passing::Mapped)
             && !rules.effects.changes(array)
-            && writes.iter().all(cannot_reach)
+            && writes.iter().all(|write| write.root != Some(array))
+            && (stores_last || !written.iter().any(|write| aliases.may_overlap(write, &elements)))
     };
     let has_results = program
         .directives_in(range)

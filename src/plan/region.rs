@@ -2,59 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use super::analysis::Analysis;
+use super::analysis::{Analysis, Launch};
 use super::body::{self, Claims, Entry, Mode, Setting, Walked};
 use super::capture::Rules;
 use super::*;
 use crate::directive::{ClauseKind, Construct};
 use crate::preprocess::TokenRange;
-use crate::syntax::{Constness, StmtId, StmtKind, SymbolId};
+use crate::syntax::{StmtId, SymbolId};
 
 pub fn is_compute(directive: &Directive) -> bool {
     matches!(
         directive.constructs[0],
         Construct::Target | Construct::AccParallel | Construct::AccSerial | Construct::AccKernels
     )
-}
-
-/// The parts of a region that become one kernel each, and the variables that cross between them.
-fn split(claims: &Claims, index: usize, body: StmtId) -> (Vec<(TokenRange, Entry)>, Vec<SymbolId>) {
-    let program = claims.analysis.program;
-    let directive = &program.directives[index];
-    if !directive.has(Construct::AccKernels) || directive.has(Construct::AccLoop) {
-        return (vec![(program[body].range, Entry::Construct { directive: index, body })], Vec::new());
-    }
-    let sole = program.sole(body);
-    let stmts = if let StmtKind::Block(items) = &program[sole].kind { items.clone() } else { vec![sole] };
-    let declared = |stmt: &StmtId| {
-        if let StmtKind::Declaration(variables) = &program[*stmt].kind { Some(variables.clone()) } else { None }
-    };
-    let can_cross = |variables: Vec<SymbolId>| {
-        let is_plain =
-            |ty: &crate::syntax::Type| !ty.deduced && !ty.is_reference() && !program.is_variably_modified(ty);
-        !variables.is_empty()
-            && variables.iter().all(|&variable| is_plain(&program[variable].ty) && !program[variable].is_static())
-    };
-    let has_label = stmts.iter().any(|&stmt| matches!(program[stmt].kind, StmtKind::Label));
-    let can_split = !has_label && stmts.iter().filter_map(declared).all(can_cross);
-    let mut parts: Vec<(TokenRange, Entry)> = Vec::new();
-    for &stmt in stmts.iter().filter(|&&stmt| !matches!(program[stmt].kind, StmtKind::Empty)) {
-        let is_one_loop = can_split && claims.claim(program.sole(stmt)).is_some();
-        match parts.last_mut() {
-            Some((range, Entry::Statements { stmts, is_one_loop: false })) if !is_one_loop => {
-                range.end = program[stmt].range.end;
-                stmts.push(stmt);
-            }
-            _ => parts.push((program[stmt].range, Entry::Statements { stmts: vec![stmt], is_one_loop })),
-        }
-    }
-    let crosses = |&variable: &SymbolId| {
-        let users =
-            parts.iter().filter(|(range, _)| program.mentions(*range).iter().any(|&(_, symbol)| symbol == variable));
-        users.count() > 1 && program.symbol_constness(variable) != Constness::Constant
-    };
-    let scratch = stmts.iter().filter_map(declared).flatten().filter(crosses).collect();
-    (parts, scratch)
 }
 
 impl Planner<'_> {
@@ -65,16 +25,17 @@ impl Planner<'_> {
         for jump in program.jumps_out(body) {
             self.report(Rule::InvalidDirective, program.span(jump), "control cannot leave a compute construct");
         }
-        let claims =
-            Claims { analysis, scope: program[function].body?, automatic: directive.has(Construct::AccKernels) };
         let mut rules = Rules::new(analysis, index, body);
+        let launch = Launch { body, leading: split::leading_loops(analysis, index, body), copies: rules.copies.clone() };
+        let (scope, automatic) = (program[function].body?, directive.has(Construct::AccKernels));
+        let claims = Claims { analysis, scope, launch: Some(&launch), automatic, may_guard: true };
         let (requests, uniform_threads) = self.requests(&rules, index);
         rules.asks_for_teams = requests.iter().any(|request| request.size == Size::Teams);
         rules.asks_for_sizes = !requests.is_empty();
         let may_be_one = |request: &Request| request.values.iter().all(|&value| program.value(value) <= Some(1));
         let (teams, others): (Vec<_>, Vec<_>) = requests.iter().partition(|request| request.size == Size::Teams);
         rules.may_be_one_thread = teams.into_iter().any(may_be_one) && others.into_iter().any(may_be_one);
-        let (parts, scratch) = split(&claims, index, body);
+        let (parts, scratch) = split::split(&claims, index, body);
         rules.scratch = scratch;
 
         let mut region = Region {
@@ -88,31 +49,40 @@ impl Planner<'_> {
         };
         let mut passings = BTreeMap::new();
         for (range, entry) in &parts {
-            rules.is_serial = is_serial(&claims, directive, entry);
-            let read_only = read_only::prove(analysis, &rules, directive, *range, entry);
-            let setting = Setting {
-                analysis,
-                function,
-                range: *range,
-                rules: Some(&rules),
-                globals: &self.reach.slots,
-                claims,
-                uniform_threads,
-                read_only: read_only.arrays.clone(),
-                stack_limit: self.options.stack_limit,
-            };
-            let mut walked =
-                body::walk(&setting, entry, if rules.is_serial { Mode::Each(None) } else { Mode::Single(Group::Team) });
-            let may_merge_loads = self.may_merge_loads(&rules, &walked, body, *range, &read_only);
-            self.diagnostics.append(&mut walked.diagnostics);
-            note_passings(&rules, &walked, &mut passings);
-            self.map_reduced(index, &rules, &walked, items);
-            self.borrow_named(&walked, &mut region.borrowed);
             let token = if parts.len() > 1 { range.start } else { directive.token };
-            let mut kernel = self.kernel(&rules, &region, token, *range, walked, read_only.arrays);
-            kernel.may_merge_loads = may_merge_loads;
-            kernel.most_threads = self.most_threads(index, &rules, &region, &mut kernel.shape);
-            region.kernels.push(kernel);
+            // A kernel with guards is followed by one that needs none.
+            for may_guard in [true, false] {
+                let claims = Claims { may_guard, ..claims };
+                let entry = &entry.under(&claims);
+                rules.is_serial = is_serial(&claims, directive, entry);
+                let read_only = read_only::prove(analysis, &rules, directive, *range, entry);
+                let setting = Setting {
+                    analysis,
+                    function,
+                    range: *range,
+                    rules: Some(&rules),
+                    globals: &self.reach.slots,
+                    claims,
+                    uniform_threads,
+                    read_only: read_only.arrays.clone(),
+                    stack_limit: self.options.stack_limit,
+                };
+                let mode = if rules.is_serial { Mode::Each(None) } else { Mode::Single(Group::Team) };
+                let mut walked = body::walk(&setting, entry, mode);
+                let may_merge_loads = self.may_merge_loads(&rules, &walked, body, *range, &read_only);
+                self.diagnostics.extend(walked.diagnostics.drain(..).filter(|found| may_guard || found.rule != Rule::Remark));
+                note_passings(&rules, &walked, &mut passings);
+                self.map_reduced(index, &rules, &walked, items);
+                self.borrow_named(&walked, &mut region.borrowed);
+                let mut kernel = self.kernel(&rules, &region, token, *range, walked, read_only.arrays);
+                kernel.may_merge_loads = may_merge_loads;
+                kernel.most_threads = self.most_threads(index, &rules, &region, &mut kernel.shape);
+                let is_guarded = !kernel.guards.is_empty();
+                region.kernels.push(kernel);
+                if !is_guarded {
+                    break;
+                }
+            }
         }
         for (symbol, passing) in passings {
             if let Some(pack) = symbol.filter(|&symbol| program.is_pack(symbol)) {
@@ -157,12 +127,17 @@ impl Planner<'_> {
             walked.shape.teams = walked.shape.teams.max(Teams::PerTrip);
         }
         walked.shape.has_whole_warps = !walked.shape.is_widened
-            && walked.shape.must_not_overlap.is_empty()
             && region.requests.iter().all(|request| request.size != Size::Lanes);
         read_only.retain(|symbol| walked.captured.contains(&Some(*symbol)) && !walked.shared_captures.contains(symbol));
         restrict::settle(self.analysis, region.body, range, &mut walked.body);
+        let guarded = region.kernels.last().map(|last| &last.guards[..]).filter(|guards| !guards.is_empty());
+        let mut guards = Vec::new();
+        for guard in walked.guards {
+            guards.extend(Some(guard).filter(|guard| !guards.contains(guard)));
+        }
         let mut kernel = Kernel {
-            name: format!("{name}_line_{line}"),
+            name: format!("{name}_line_{line}{}", if guarded.is_some() { "_ordered" } else { "" }),
+            guards,
             token,
             parameters: walked
                 .captured
@@ -180,7 +155,11 @@ impl Planner<'_> {
         };
         self.place_storage(&mut kernel, range);
         let how = if rules.is_serial { ", which runs on one thread" } else { "" };
-        self.report(Rule::Remark, program.token_span(token), format!("this becomes the kernel `{}`{how}", kernel.name));
+        let message = match guarded {
+            None => format!("this becomes the kernel `{}`{how}", kernel.name),
+            Some(guards) => format!("unless {}, it becomes `{}` instead{how}", remarks::conditions(program, guards), kernel.name),
+        };
+        self.report(Rule::Remark, program.token_span(token), message);
         kernel
     }
 }

@@ -1,9 +1,11 @@
 //! Says what a directive does with each variable, and why.
 
 use super::Planner;
+use super::analysis::{Guard, Storage};
 use super::model::*;
 use crate::diagnostic::Rule;
 use crate::directive::Directive;
+use crate::syntax::Program;
 
 impl Planner<'_> {
     pub(super) fn remark_on_data(&mut self, directive: &Directive, items: &[DataItem], kind: &OperationKind) {
@@ -83,7 +85,27 @@ fn describe(capture: &Capture, kind: &OperationKind) -> Option<String> {
         (Passing::Pointer, _) => "is a pointer and moves no data: what it points to must be on the device".into(),
         (Passing::InPlace, _) => "is on the device already, as a clause says".into(),
         (Passing::Copied, _) => "is copied in for each launch, because it is firstprivate".into(),
+        (Passing::Carried, _) => "is a pointer that the region changes: the host's follows it afterwards".into(),
         (Passing::Scratch, _) => "gets device memory, because several kernels use it".into(),
         (Passing::Mapped | Passing::ByType | Passing::SharedByType | Passing::BaseByType, None) => return None,
     })
+}
+
+/// What the guards of a kernel demand.
+pub fn conditions(program: &Program, guards: &[Guard]) -> String {
+    let name = |storage: &Storage| match *storage {
+        Storage::Variable(symbol) | Storage::Pointee(symbol) => program[symbol].name.to_string(),
+        Storage::This => "*this".into(),
+        Storage::MemberPointee(member) => program.unit.spell(program[member].range),
+    };
+    let describe = |guard: &Guard| match guard {
+        Guard::Apart(left, right) => format!("`{}` and `{}` lie apart", name(left), name(right)),
+        Guard::Holds(array, _) => format!("`{}` has an element for every trip", name(array)),
+        Guard::Fits(..) => "no subscript wraps".into(),
+        &Guard::IsTruthValue(variable) => format!("`{}` starts as 0 or 1", program[variable].name),
+        Guard::Reorders { .. } | Guard::IsInteger(_) => "the types let its updates be reordered".into(),
+    };
+    let mut conditions: Vec<_> = guards.iter().map(describe).collect();
+    conditions.dedup();
+    conditions.join(" and ")
 }

@@ -143,6 +143,7 @@ offramp_op *offramp_begin(int model, const char *file, int line, const char *nam
 
 void offramp_end(offramp_op *op) {
   if (op->is_kept) return;
+  if (offramp_offloads(op) && op->entered) drop_unchanged(*op);
   if (offramp_offloads(op)) op->work.deferred ? end_deferred(*op) : end_now(*op);
   recycle(op);
 }

@@ -166,6 +166,11 @@ void detach_pieces(Op &op, std::uint64_t pass);
 // Undoes offramp_enter.
 void plan_leave(Op &op);
 
+// ---- probe.cpp ----
+
+// Takes the lock. Cancels the copy back of each OFFRAMP_IF_CHANGED piece that the device has left as it was.
+void drop_unchanged(Op &op);
+
 // ---- results.cpp ----
 
 // Needs no lock. The op's work must be complete.

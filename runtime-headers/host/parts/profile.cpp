@@ -130,6 +130,7 @@ const char *direction_of(Move move) {
   case Move::Pointer: return "attach";
   case Move::Zero:
   case Move::Setting:
+  case Move::Look:
   case Move::Slot: break;
   }
   return nullptr;

@@ -15,13 +15,14 @@ static const char *action_of(Move move) {
   case Move::Zero: return "clear";
   case Move::Pointer: return "set the device's pointer to";
   case Move::Setting: return "set up";
+  case Move::Look: return "look at";
   case Move::Slot: break;
   }
   return "publish the address of";
 }
 
 static GPU(MemcpyKind) kind_of(Move move) {
-  if (move == Move::ToHost) return GPU(MemcpyDeviceToHost);
+  if (move == Move::ToHost || move == Move::Look) return GPU(MemcpyDeviceToHost);
   return move == Move::OnDevice ? GPU(MemcpyDeviceToDevice) : GPU(MemcpyHostToDevice);
 }
 

@@ -6,8 +6,8 @@
 
 namespace offramp_host {
 
-// A Setting is a copy to the device of the runtime's own data, which the profile leaves out.
-enum class Move { ToDevice, ToHost, OnDevice, ToPeer, Zero, Pointer, Slot, Setting };
+// A Setting is a copy to the device of the runtime's own data, and a Look is one from it. The profile leaves them out.
+enum class Move { ToDevice, ToHost, OnDevice, ToPeer, Zero, Pointer, Slot, Setting, Look };
 
 struct Transfer {
   Move move;

@@ -27,8 +27,9 @@ impl Side<'_> {
         let (emitter, program) = (caller.emitter, caller.emitter.program);
         let (mut kernels, mut launches) = (Code::new(""), Code::new("  "));
         let host = Host::launcher(emitter, whole).entering(region, whole, &mut launches);
-        let names: Vec<_> = region.kernels.iter().map(|kernel| emitter.fresh(&kernel.name)).collect();
-        for (kernel, name) in region.kernels.iter().zip(&names) {
+        let mut names = Vec::new();
+        host.launches(region, whole, false, &mut launches, |kernel, launches| {
+            let name = emitter.fresh(&kernel.name);
             let device = Device::new(emitter, &kernel.body, region.function, Some(whole), host.namer.clone());
             let launch = device.kernel(region, kernel, &host, "  ");
             kernels.line("");
@@ -42,7 +43,8 @@ impl Side<'_> {
             let arguments: Vec<_> =
                 [host.op.clone(), name.clone(), launch.shape].into_iter().chain(launch.arguments).collect();
             launches.line(launches.call_text("offramp::launch", &arguments) + ";");
-        }
+            names.push(name);
+        });
 
         let mentioned = host.text.mentioned();
         let is_scratch = |symbol| {

@@ -51,11 +51,15 @@ impl Device<'_> {
         let step = match (step, descends) {
             (Some(step), true) => format!(", -(long long){}", text.operand(step)),
             (Some(step), false) => format!(", {}", text.inline(step)),
-            (None, _) if descends == counts_down => String::new(),
+            (None, _) if descends == counts_down && !subject.may_wrap => String::new(),
             (None, _) => if descends { ", -1" } else { ", 1" }.into(),
         };
         let ty = self.types.of_new(subject.variable, text).id();
-        format!("offramp::{function}<{ty}>({}, {}{step})", text.inline(first), text.inline(bound))
+        let operands = format!("{}, {}{step}", text.inline(first), text.inline(bound));
+        match subject.may_wrap {
+            true => format!("offramp::wrapping<{ty}, offramp::Test::{function}>({operands})"),
+            false => format!("offramp::{function}<{ty}>({operands})"),
+        }
     }
 
     /// The argument for an aid.

@@ -172,6 +172,7 @@ impl Device<'_> {
         let (mut ty, mut argument) = match capture.passing {
             Passing::Value => (value(), source),
             Passing::Pointer => (value(), format!("offramp::translated({op}, {source})")),
+            Passing::Carried => (value().reference(), host.scratch[&symbol].clone()),
             Passing::Mapped | Passing::Scratch => (object().reference(), format!("offramp::mapped({op}, {source})")),
             Passing::InPlace => (object().reference(), source),
             Passing::Copied => {
@@ -320,10 +321,6 @@ impl Device<'_> {
             (shape.needs_all_threads, "threads_seen"),
         ];
         text.extend(traits.into_iter().filter(|&(holds, _)| holds).map(|(_, name)| format!(".{name}()")));
-        let overlaps = shape.must_not_overlap.iter().map(|&(left, right)| {
-            format!("offramp::may_overlap({}, {}, {})", host.op, host.root(Some(left)), host.root(Some(right)))
-        });
-        text.extend(overlaps.reduce(|all, next| format!("{all} || {next}")).map(|test| format!(".serial_if({test})")));
         if is_one_of_several {
             text += &format!(".named({}, {})", quote(&kernel.name), self.program.presumed(kernel.token).line);
         }

@@ -49,18 +49,9 @@ impl Host<'_> {
     }
 
     fn polynomial(&self, polynomial: &Polynomial) -> String {
-        let name = |atom: &Atom| match atom {
+        super::guards::polynomial_text(polynomial, "offramp_int", |atom| match atom {
             &Atom::Variable(symbol) => self.root(Some(symbol)),
-            Atom::Spelt(text) => format!("({text})"),
-        };
-        let term = |(atoms, factor): (&[Atom], i128)| {
-            let product = atoms.iter().map(name).collect::<Vec<_>>().join(" * ");
-            match factor {
-                _ if atoms.is_empty() => factor.to_string(),
-                1 => format!("(offramp_int){product}"),
-                _ => format!("{factor} * (offramp_int){product}"),
-            }
-        };
-        polynomial.terms().map(term).reduce(|sum, next| format!("{sum} + {next}")).unwrap_or("0".into())
+            Atom::Spelt(spelt) => format!("({})", spelt.text),
+        })
     }
 }

@@ -28,6 +28,7 @@ pub fn flags(flags: &[DataFlag]) -> String {
         DataFlag::Implicit => Some("IMPLICIT"),
         DataFlag::AttachOnly => Some("ATTACH_ONLY"),
         DataFlag::Holder => Some("HOLDER"),
+        DataFlag::IfChanged => Some("IF_CHANGED"),
     });
     direction.into_iter().chain(others).map(|flag| format!("OFFRAMP_{flag}")).collect::<Vec<_>>().join(" | ")
 }

@@ -1,5 +1,6 @@
 //! What the host does for each directive, as edits to the user's text.
 
+mod guards;
 mod inferred;
 mod items;
 mod operation;
@@ -164,6 +165,11 @@ impl<'a> Host<'a> {
             let (name, ty) = (&emitter.program[symbol].name, types.of_new(symbol, &self.text).id());
             scratch.insert(symbol, types.fresh(&format!("{name}_on_device")));
             code.line(format!("auto &{} = offramp::scratch<{ty}>({op}, {});", scratch[&symbol], quote(name)));
+        }
+        for symbol in region.carried() {
+            let name = &emitter.program[symbol].name;
+            scratch.insert(symbol, types.fresh(&format!("{name}_on_device")));
+            code.line(format!("auto &{} = offramp::carried({op}, {}, {});", scratch[&symbol], quote(name), self.root(Some(symbol))));
         }
         let namer = types.namer.into_inner();
         Self {

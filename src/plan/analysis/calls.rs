@@ -65,8 +65,11 @@ impl Analysis<'_> {
         match (member.map(|member| &program[member].kind), &*owner.kind) {
             (Some(SymbolKind::Functions(overloads)), _) => self.among(overloads.iter().copied(), arguments, true),
             (Some(_), _) => self.functor(callee, arguments),
-            (None, TypeKind::Library(class, _)) => Callee::System(name, library_method(class)),
-            (None, _) => self.guess(name, self.methods(&owner, program.text(name)), arguments),
+            (None, TypeKind::Library(class, _)) => Callee::System(name, Routine::method(class, program.text(name), arguments.len())),
+            (None, _) => {
+                let host_only = Some(Routine::named(program.text(name))).filter(|&routine| routine == Routine::HostOnly);
+                self.guess(name, self.methods(&owner, program.text(name)), arguments, host_only.unwrap_or(Routine::Unknown))
+            }
         }
     }
 
@@ -79,49 +82,88 @@ impl Analysis<'_> {
         let is_system = name > 1 && program.text(name - 1) == "::" && program.text(name - 2) == "std";
         match program.references[name].map(|symbol| &program[symbol].kind) {
             Some(SymbolKind::Functions(overloads)) => {
-                let is_system = Routine::named(program.text(name)) != Routine::Unknown;
+                // A prototype of the user's own may declare a routine of the C library.
+                let routine = Routine::named(program.text(name));
+                let is_library = |function: FunctionId| {
+                    let takes_number = |parameter: &Parameter| parameter.ty.is_scalar() && !parameter.ty.is_pointer() && !parameter.ty.is_reference();
+                    let is_global = program[function].record.is_none() && program[program[function].home].parent.is_none();
+                    program[function].body.is_none()
+                        && (is_global || program[function].traits.has_c_linkage || program.unit.language == crate::source::Language::C)
+                        && (routine != Routine::Pure || program[function].parameters.iter().all(takes_number))
+                };
                 match self.among(overloads.iter().copied(), arguments, true) {
                     Callee::User { functions, .. }
-                        if is_system && functions.iter().all(|&f| program[f].body.is_none()) =>
+                        if routine != Routine::Unknown && functions.iter().copied().all(is_library) =>
                     {
-                        Callee::System(name, Routine::named(program.text(name)))
+                        Callee::System(name, routine)
+                    }
+                    Callee::User { functions, .. } if functions.is_empty() && self.survey.uses_std && Routine::standard(program.text(name)) == Routine::Pure => {
+                        Callee::System(name, Routine::Pure)
                     }
                     found => found,
                 }
             }
             Some(_) => Callee::Pointer,
-            None if is_system => Callee::System(name, Routine::named(program.text(name))),
+            None if is_system => Callee::System(name, Routine::standard(program.text(name))),
             None => {
-                let has_class = arguments.iter().any(|&argument| !program.type_of(argument).decayed().is_scalar());
+                let has_class = arguments.iter().any(|&argument| !matches!(*associated(&program.type_of(argument)).kind, TypeKind::Number(_)));
                 let is_qualified = name > 0 && program.text(name - 1) == "::";
+                let is_template = |parameter: &Parameter| associated(&parameter.ty).is_unknown();
                 let may_be = |&function: &FunctionId| match program[function].record {
                     Some(record) => is_qualified && self.template_arguments.contains(&record),
                     None => {
                         has_class
-                            && (program[function].parameters.iter()).any(|p| self.may_be_argument(&p.ty, arguments))
+                            && (program[function].parameters.iter()).any(|p| is_template(p) || self.may_be_argument(&p.ty, arguments))
                     }
                 };
-                self.guess(name, namesakes.filter(may_be).collect(), arguments)
+                self.guess(name, namesakes.filter(may_be).collect(), arguments, self.undeclared(name))
             }
         }
     }
 
     /// Whether a parameter of type `ty` is of a class that one of `arguments` may have.
     fn may_be_argument(&self, ty: &Type, arguments: &[ExprId]) -> bool {
-        let records = arguments.iter().flat_map(|&argument| self.possible_records(&self.program.type_of(argument)));
+        let classes = || arguments.iter().map(|&argument| associated(&self.program.type_of(argument)));
+        let records = classes().flat_map(|class| self.possible_records(&class));
         let is_library = |argument: &ExprId| matches!(*self.program.type_of(*argument).kind, TypeKind::Library(..));
-        match &*ty.object().kind {
+        match &*associated(ty).kind {
             TypeKind::Record(record) => records.into_iter().any(|possible| possible == *record),
+            TypeKind::Enum(own) => classes().any(|class| matches!(&*class.kind, TypeKind::Enum(other) if other == own)),
             TypeKind::Library(class, _) => DEVICE_CLASSES.contains(&&**class) && arguments.iter().any(is_library),
             _ => false,
         }
     }
 
-    fn guess(&self, name: TokenId, candidates: Vec<FunctionId>, arguments: &[ExprId]) -> Callee {
+    /// What a name that none of the user's declarations explains stands for.
+    fn undeclared(&self, name: TokenId) -> Routine {
+        let (program, text) = (self.program, self.program.text(name));
+        let before = |distance: usize| name.checked_sub(distance).map_or("", |token| program.text(token));
+        let is_qualified = before(1) == "::" && before(2).ends_with(|last: char| last == '>' || last == '_' || last.is_alphanumeric()) && before(2) != "return";
+        match Routine::named(text) {
+            _ if is_qualified && self.is_numeric_limits(name - 2) => Routine::limit(text),
+            Routine::HostOnly => Routine::HostOnly,
+            _ if is_qualified => Routine::Unknown,
+            _ if self.survey.uses_std || matches!(text, "min" | "max") => Routine::standard(text),
+            routine => routine,
+        }
+    }
+
+    /// Whether the name of a class that ends at `last` is `numeric_limits<...>`, or an alias of that.
+    fn is_numeric_limits(&self, last: TokenId) -> bool {
+        let program = self.program;
+        let is_edge = |&token: &TokenId| matches!(program.text(token), ";" | "(" | "{" | "}" | "," | "=" | "?" | ":");
+        let names = |range: std::ops::Range<TokenId>| range.rev().take_while(|token| !is_edge(token)).any(|token| program.text(token) == "numeric_limits");
+        let alias = program.references[last].filter(|&symbol| program[symbol].kind == SymbolKind::Type).map(|symbol| program[symbol].token);
+        match alias {
+            Some(alias) => (alias..program.unit.code().end).take_while(|&token| program.text(token) != ";").any(|token| program.text(token) == "numeric_limits") || names(0..alias),
+            None => program.text(last).ends_with('>') && names(0..last),
+        }
+    }
+
+    /// `otherwise` is what the call is if none of the candidates fits.
+    fn guess(&self, name: TokenId, candidates: Vec<FunctionId>, arguments: &[ExprId], otherwise: Routine) -> Callee {
         match self.among(candidates.into_iter(), arguments, false) {
-            Callee::User { functions, .. } if functions.is_empty() => {
-                Callee::System(name, Routine::named(self.program.text(name)))
-            }
+            Callee::User { functions, .. } if functions.is_empty() => Callee::System(name, otherwise),
             found => found,
         }
     }
@@ -133,7 +175,7 @@ impl Analysis<'_> {
         match (&program[program.bare(held)].kind, &*ty.kind) {
             (&ExprKind::Lambda(lambda), TypeKind::Unknown) => Callee::Lambda(lambda),
             (_, TypeKind::Pointer(_) | TypeKind::Function(_)) => Callee::Pointer,
-            (_, TypeKind::Library(class, _)) => Callee::System(program[callee].range.start, library_method(class)),
+            (_, TypeKind::Library(class, _)) => Callee::System(program[callee].range.start, Routine::method(class, "operator()", arguments.len())),
             _ => {
                 let handed = self
                     .handed
@@ -267,8 +309,9 @@ impl Analysis<'_> {
     }
 }
 
-fn library_method(class: &str) -> Routine {
-    if DEVICE_CLASSES.contains(&class) { Routine::Unknown } else { Routine::HostOnly }
+/// The type through which argument-dependent lookup finds functions.
+fn associated(ty: &Type) -> Type {
+    ty.element().map_or_else(|| ty.object().clone(), |element| associated(&element))
 }
 
 fn may_convert(argument: &Type, parameter: &Type) -> bool {

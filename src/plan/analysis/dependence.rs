@@ -1,12 +1,19 @@
 //! Proves that the trips of a loop are independent. What it cannot prove stays in order.
 
-use super::{Access, Analysis, Directness, Effects, Polynomial, Use};
-use crate::directive::ClauseKind;
-use crate::plan::device::{Loop, LoopForm};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::accumulator::Accumulator;
+use super::guard::{Guard, Launch, Lookout, TypeSource};
+use super::location::{Base, Location, Part};
+use super::subscripts::{Route, Trips};
+use super::{Access, Aliases, Analysis, Callee, Directness, Use};
+use crate::directive::{ClauseKind, Construct, Directive};
+use crate::plan::device::{Loop, LoopForm, Operand, Operator};
+use crate::preprocess::TokenRange;
 use crate::syntax::*;
 
-/// Either the pairs of pointers that must not overlap, or why the loop keeps its order.
-pub type Verdict = Result<Vec<(SymbolId, SymbolId)>, String>;
+/// Either what the launch must check, or why the loop keeps its order.
+pub type Verdict = Result<Vec<Guard>, String>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Aliasing {
@@ -16,346 +23,413 @@ pub enum Aliasing {
     Excluded,
 }
 
+/// Where a loop stands.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    /// The body of the function.
+    pub scope: StmtId,
+    /// `None` in a device function.
+    pub launch: Option<&'a Launch>,
+}
+
 struct Prover<'a> {
     analysis: &'a Analysis<'a>,
-    subject: &'a Loop,
-    effects: Effects,
-    /// What the loop's own clauses make private.
-    exempt: Vec<SymbolId>,
-    /// The subject and the canonical loops in it.
-    loops: Vec<Loop>,
+    trips: Trips<'a>,
+    aliases: Aliases<'a>,
+    aliasing: Aliasing,
+    surroundings: Surroundings<'a>,
+    lookout: std::cell::OnceCell<Option<Lookout<'a>>>,
+    /// The variables that clauses make private, with the code where they do, and whether they name a section.
+    private: Vec<(SymbolId, TokenRange, bool)>,
+    /// The operators of the atomic updates that capture nothing and may be reordered, by their targets.
+    atomics: HashMap<ExprId, Operator>,
+    guards: Vec<Guard>,
+}
+
+/// An access to memory that the trips share.
+struct Shared {
+    access: Access,
+    location: Location,
 }
 
 impl Analysis<'_> {
-    /// `scope` is the body of the function that the loop stands in.
-    pub fn independence(&self, subject: &Loop, directive: Option<usize>, aliasing: Aliasing, scope: StmtId) -> Verdict {
+    pub fn independence(
+        &self,
+        subject: &Loop,
+        directive: Option<usize>,
+        aliasing: Aliasing,
+        surroundings: Surroundings,
+    ) -> Verdict {
         if let Some(known) = self.verdicts.borrow().get(&subject.stmt) {
             return known.clone();
         }
-        let program = self.program;
-        let clauses = directive.iter().flat_map(|&index| &program.directives[index].clauses);
-        let private = clauses.filter(|clause| {
-            use ClauseKind::*;
-            matches!(clause.kind, Private(_) | Lastprivate(_) | Reduction { .. } | Linear { .. })
+        let (program, none) = (self.program, BTreeSet::new());
+        let copies = surroundings.launch.map_or(&none, |launch| &launch.copies);
+        let range = program[subject.stmt].range;
+        let own = directive.into_iter().flat_map(|index| privates(program, &program.directives[index], range, true));
+        let inner = program.directives_in(program[subject.body].range).flat_map(|index| {
+            let stmt = program.sites.get(&index).and_then(|site| site.stmt);
+            privates(program, &program.directives[index], stmt.map_or_else(TokenRange::default, |stmt| program[stmt].range), false)
         });
-        let exempt = private
-            .flat_map(|clause| clause.kind.items())
-            .filter_map(|item| program.variable(program.clause_expr(item.root)));
-        let loops = program.stmts_in(subject.stmt).filter(|&stmt| program.sole(stmt) == stmt);
+        let private: Vec<_> = own.chain(inner).collect();
         let prover = Prover {
             analysis: self,
-            subject,
-            effects: self.effects(subject.body),
-            exempt: exempt.collect(),
-            loops: loops.filter_map(|stmt| self.canonical_loop(stmt).ok()).collect(),
+            trips: Trips::new(self, subject, private.iter().map(|&(symbol, ..)| symbol).collect()),
+            aliases: Aliases { analysis: self, range, copies },
+            aliasing,
+            surroundings,
+            lookout: std::cell::OnceCell::new(),
+            private,
+            atomics: HashMap::new(),
+            guards: Vec::new(),
         };
-        let verdict = prover.prove(aliasing, scope);
+        let verdict = prover.prove();
         self.verdicts.borrow_mut().insert(subject.stmt, verdict.clone());
         verdict
     }
-
-    /// Whether code outside `scope` may read `variable`.
-    pub fn outlives(&self, variable: SymbolId, scope: StmtId) -> bool {
-        let program = self.program;
-        let is_plain = matches!(program[variable].kind, SymbolKind::Local | SymbolKind::Parameter)
-            && !program[variable].ty.is_reference();
-        let is_listed = |index: usize| {
-            let data = program.directives[index]
-                .clauses
-                .iter()
-                .filter(|clause| matches!(clause.kind, ClauseKind::Data { .. }));
-            data.flat_map(|clause| clause.kind.items())
-                .any(|item| program.references[item.root.start] == Some(variable))
-        };
-        let is_parameter = program[variable].kind == SymbolKind::Parameter;
-        let is_inside = is_parameter || program[scope].range.contains(program[variable].token);
-        !is_plain || !is_inside || program.directives_in(program[scope].range).any(is_listed)
-    }
 }
 
-impl Prover<'_> {
+/// What an inner loop reduces into, or hands its last value to, is still shared by the trips of an outer one.
+fn privates(program: &Program, directive: &Directive, range: TokenRange, is_own: bool) -> Vec<(SymbolId, TokenRange, bool)> {
+    use ClauseKind::*;
+    let kinds = directive.kinds().filter(|kind| {
+        matches!(kind, Private(_)) || (is_own && matches!(kind, Lastprivate(_) | Reduction { .. } | Linear { .. }))
+    });
+    let items = kinds.flat_map(ClauseKind::items);
+    items.filter_map(|item| Some((program.variable(program.clause_expr(item.root))?, range, !item.steps.is_empty()))).collect()
+}
+
+impl<'a> Prover<'a> {
     fn name(&self, expr: ExprId) -> String {
         self.analysis.program.unit.spell(self.analysis.program[expr].range)
     }
 
-    fn prove(&self, aliasing: Aliasing, scope: StmtId) -> Verdict {
-        let program = self.analysis.program;
+    fn lookout(&self) -> Option<&Lookout<'a>> {
+        let make = |launch| Lookout::new(self.analysis, launch, Some(self.trips.subject.stmt));
+        self.lookout.get_or_init(|| self.surroundings.launch.map(make)).as_ref()
+    }
+
+    fn prove(mut self) -> Verdict {
+        let (analysis, program, subject) = (self.analysis, self.analysis.program, self.trips.subject);
         let leaves = |jump: &StmtId| !matches!(program[*jump].kind, StmtKind::Continue);
-        if program.jumps_out(self.subject.body).iter().any(leaves) {
+        if program.jumps_out(subject.body).iter().any(leaves) {
             return Err("it can end early".into());
         }
-        if self.effects.calls.writes || self.effects.calls.reads {
-            return Err("it calls a function that uses memory".into());
+        if self.trips.effects.calls.writes || self.trips.effects.calls.reads {
+            return Err(self.blame_call(subject.body.into()));
         }
-        if self.effects.changes(self.subject.variable) || matches!(self.subject.form, LoopForm::Elements { .. }) {
+        let LoopForm::Counted { first, bound, step, .. } = subject.form else {
+            return Err("its variable is not a plain counter".into());
+        };
+        let is_fraction = step.is_some_and(|step| program.type_of(step).is_float());
+        if self.trips.effects.changes(subject.variable) || is_fraction {
             return Err("its variable is not a plain counter".into());
         }
-        let bounds: Vec<_> =
-            self.subject.form.expressions().into_iter().map(|expr| self.analysis.effects(expr)).collect();
-        if bounds.iter().any(|bound| bound.calls.writes || bound.accesses.iter().any(|access| !self.is_steady(access)))
-        {
-            return Err("its bounds may change".into());
+        let mut accesses = self.trips.effects.accesses.clone();
+        let changes = accesses.iter().filter(|access| access.changes());
+        let assigned: BTreeSet<_> = changes.filter_map(|access| program.variable(access.expr)).collect();
+        // Every thread works out the first value too, perhaps after another has made a trip.
+        for expr in [first, bound].into_iter().chain(step) {
+            accesses.extend(self.bound_reads(expr, &assigned)?);
         }
-        let all = || self.effects.accesses.iter().chain(bounds.iter().flat_map(|bound| &bound.accesses));
-        let mut checks = Vec::new();
-        for write in self.effects.accesses.iter().filter(|access| access.changes() && !self.is_own(access)) {
-            if let Some(scalar) = program.variable(write.expr).filter(|_| write.directness == Directness::Direct) {
-                self.scalar(scalar, scope)?;
-                continue;
-            }
-            if write.kind == Use::Escape || write.root.is_none() {
-                return Err(format!("it cannot be told what `{}` refers to", self.name(write.expr)));
-            }
-            let is_harmless = |other: &Access| self.is_own(other) || (self.is_atomic(write) && self.is_atomic(other));
-            for other in all().filter(|other| !is_harmless(other)) {
-                let pair = self.pair(write, other, aliasing)?;
-                checks.extend(pair.filter(|&(a, b)| !checks.contains(&(a, b)) && !checks.contains(&(b, a))));
-            }
+        self.find_atomics();
+        let locate = |access: Access| Shared { location: analysis.location(&access), access };
+        let shared: Vec<_> = accesses.into_iter().filter(|access| !self.is_own(access)).map(locate).collect();
+        if let Some(found) = shared.iter().find(|found| found.location.ty.qualifiers.volatile) {
+            return Err(format!("`{}` is volatile", self.name(found.access.expr)));
         }
-        Ok(checks)
+        let scalars = self.scalars(&shared)?;
+        let mut by_base: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        shared.iter().for_each(|found| by_base.entry(&found.location.base).or_default().push(found));
+        for group in by_base.values() {
+            self.within_base(group, &scalars)?;
+        }
+        self.across_bases(by_base.into_values().collect(), &scalars)?;
+        Ok(self.guards)
     }
 
-    fn is_steady(&self, access: &Access) -> bool {
-        !access.changes() && access.root.is_some_and(|root| !self.effects.changes(root))
+    fn blame_call(&self, node: Node) -> String {
+        let (analysis, program) = (self.analysis, self.analysis.program);
+        let uses_memory = |&expr: &ExprId| {
+            let summary = analysis.summary_of(analysis.callee(expr).as_ref());
+            summary.writes || summary.reads
+        };
+        match program.exprs_in(node).find(uses_memory) {
+            Some(call) => format!("`{}` calls a function that may use memory", self.name(call)),
+            None => "it calls a function that may use memory".into(),
+        }
     }
 
-    fn is_local(&self, symbol: SymbolId) -> bool {
-        let program = self.analysis.program;
-        program[self.subject.body].range.contains(program[symbol].token) && !program[symbol].is_static()
+    /// What a bound reads, through the functions that it calls too.
+    fn bound_reads(&self, bound: ExprId, assigned: &BTreeSet<SymbolId>) -> Result<Vec<Access>, String> {
+        let (analysis, program) = (self.analysis, self.analysis.program);
+        let mut effects = analysis.effects(bound);
+        let fault = || format!("its bound `{}` may change", self.name(bound));
+        for call in program.exprs_in(bound).filter(|_| effects.calls.reads) {
+            effects.accesses.extend(analysis.reads_of_call(call).ok_or_else(fault)?);
+        }
+        let is_steady = |access: &Access| !access.changes() && access.root.is_none_or(|root| !assigned.contains(&root));
+        if effects.calls.writes || !effects.accesses.iter().all(is_steady) { Err(fault()) } else { Ok(effects.accesses) }
     }
 
     /// Whether the access is to storage that each trip has for itself.
     fn is_own(&self, access: &Access) -> bool {
         let program = self.analysis.program;
-        let is_inner_private = |root| {
-            program.directives_in(program[self.subject.body].range).any(|index| {
-                let holds = program.sites[&index]
-                    .stmt
-                    .is_some_and(|stmt| program[stmt].range.encloses(program[access.expr].range));
-                let private = program.directives[index]
-                    .clauses
-                    .iter()
-                    .filter(|clause| matches!(clause.kind, ClauseKind::Private(_)));
-                holds
-                    && private
-                        .flat_map(|clause| clause.kind.items())
-                        .any(|item| program.references[item.root.start] == Some(root))
-            })
+        let Some(root) = access.root else { return false };
+        let is_direct = access.directness == Directness::Direct;
+        let is_private = |&(symbol, range, is_section): &(SymbolId, TokenRange, bool)| {
+            symbol == root && range.encloses(program[access.expr].range) && (is_direct || is_section)
         };
-        access.root.is_some_and(|root| {
-            let is_local =
-                self.is_local(root) && access.directness == Directness::Direct && !program[root].ty.is_reference();
-            is_local || self.exempt.contains(&root) || is_inner_private(root)
-        })
+        let is_variable = || matches!(self.analysis.location_of(Some(root)).base, Base::Variable(_));
+        (is_direct && self.trips.is_local(root) && is_variable()) || self.private.iter().any(is_private)
     }
 
-    /// Whether the access is the target of an atomic update that captures nothing.
-    fn is_atomic(&self, access: &Access) -> bool {
-        let program = self.analysis.program;
-        program.stmts_in(self.subject.body).any(|stmt| {
-            let StmtKind::Directive(index, Some(inner)) = program[stmt].kind else { return false };
-            let update = self.analysis.update_statement(inner).filter(|update| update.reduction().is_some());
-            program.directives[index].has(crate::directive::Construct::Atomic)
-                && program[inner].range.encloses(program[access.expr].range)
-                && update.is_some_and(|update| program.same(update.target, access.expr))
-        })
-    }
-
-    fn scalar(&self, variable: SymbolId, scope: StmtId) -> Result<(), String> {
-        let (analysis, body) = (self.analysis, self.subject.body);
-        let is_dead =
-            || !analysis.outlives(variable, scope) && !analysis.is_live_after(scope, self.subject.stmt, variable);
-        let mut accesses = self.effects.accesses.iter().filter(|access| access.touches(variable));
-        let is_alias = self.is_local(variable) && analysis.program[variable].ty.is_reference();
-        let is_private = analysis.temporary(body, variable).is_some_and(|found| found.always_written || is_dead());
-        let is_fine = is_private
-            || analysis.accumulator(body, variable).is_some()
-            || accesses.all(|access| self.is_atomic(access));
-        if is_fine && !is_alias {
-            Ok(())
-        } else {
-            Err(format!("`{}` carries a value between trips", analysis.program[variable].name))
-        }
-    }
-
-    /// `Some` holds two pointers that the answer depends on.
-    fn pair(&self, write: &Access, other: &Access, aliasing: Aliasing) -> Result<Option<(SymbolId, SymbolId)>, String> {
-        let program = self.analysis.program;
-        let unproven = || {
-            format!("`{}` and `{}` may be one element on different trips", self.name(write.expr), self.name(other.expr))
-        };
-        let is_moving = |root: SymbolId| {
-            self.is_local(root)
-                || self.effects.accesses.iter().any(|a| a.changes() && program.variable(a.expr) == Some(root))
-        };
-        let is_separate = write.root.is_some_and(|root| program[root].ty.qualifiers.restrict);
-        let is_plain_scalar = program
-            .variable(other.expr)
-            .is_some_and(|v| program[v].ty.is_scalar() && (is_separate || !program[v].ty.is_reference()));
-        let (first, second) = (program.type_of(write.expr), program.type_of(other.expr));
-        if is_plain_scalar || have_distinct_types(&first, &second) {
-            return Ok(None);
-        }
-        let (Some(left), Some(right)) = (write.root, other.root) else { return Err(unproven()) };
-        if is_moving(left) || is_moving(right) {
-            return Err(unproven());
-        }
-        if left == right {
-            return if self.are_apart(write.expr, other.expr) { Ok(None) } else { Err(unproven()) };
-        }
-        let is_object = |access: &Access, root: SymbolId| {
-            access.directness == Directness::Direct && !program[root].ty.is_reference()
-        };
-        let is_restricted = |root: SymbolId| program[root].ty.qualifiers.restrict;
-        if aliasing == Aliasing::Excluded
-            || (is_object(write, left) && is_object(other, right))
-            || is_restricted(left)
-            || is_restricted(right)
-        {
-            return Ok(None);
-        }
-        let is_checkable = |access: &Access, root: SymbolId| {
-            let (array, subscripts) = self.analysis.subscripted(access.expr);
-            let is_flat = program[root].ty.element().is_some_and(|element| !element.innermost().is_pointer());
-            program.variable(array) == Some(root) && !subscripts.is_empty() && is_flat
-        };
-        if is_checkable(write, left) && is_checkable(other, right) { Ok(Some((left, right))) } else { Err(unproven()) }
-    }
-
-    /// The members and subscripts that lead from a variable to `expr`.
-    fn steps(&self, expr: ExprId) -> Vec<Result<ExprId, &str>> {
-        let program = self.analysis.program;
-        let (base, step) = match program[program.bare(expr)].kind {
-            _ if program.variable(expr).is_some() => return Vec::new(),
-            ExprKind::Index(base, index) => (base, Ok(index)),
-            ExprKind::Member { base, name, .. } => (base, Err(program.text(name))),
-            _ => return Vec::new(),
-        };
-        let mut steps = self.steps(base);
-        steps.push(step);
-        steps
-    }
-
-    /// Whether two lvalues from one variable differ whenever the trips do.
-    fn are_apart(&self, left: ExprId, right: ExprId) -> bool {
-        let program = self.analysis.program;
-        let has_union = |expr| {
-            program
-                .exprs_in(expr)
-                .any(|part| program.type_of(part).record().is_some_and(|r| program.text(program[r].keyword) == "union"))
-        };
-        let pairs = self.steps(left).into_iter().zip(self.steps(right));
-        !has_union(left)
-            && pairs.into_iter().any(|pair| match pair {
-                (Ok(left), Ok(right)) => self.subscripts_differ(left, right).unwrap_or(false),
-                (Err(left), Err(right)) => left != right,
-                _ => false,
-            })
-    }
-
-    fn polynomial(&self, expr: ExprId) -> Option<Polynomial> {
-        let program = self.analysis.program;
-        let expand = |symbol: SymbolId| {
-            let is_wide = program[symbol].ty.number().is_some_and(|number| number.bytes >= 4);
-            let is_settled = self.is_local(symbol) && is_wide && !self.effects.changes(symbol);
-            program[symbol].initializer.filter(|&value| is_settled && !self.analysis.mentions(value, symbol))
-        };
-        let is_fixed = |expr| {
-            let effects = self.analysis.effects(expr);
-            let is_written = |root| {
-                self.effects.accesses.iter().any(|access| {
-                    access.changes() && access.root == Some(root) && access.directness != Directness::Indirect
-                })
-            };
-            let is_fixed = |root| !self.varies(root) && !is_written(root);
-            let is_member = |access: &Access| {
-                access.directness == Directness::Direct || self.analysis.subscripted(access.expr).1.is_empty()
-            };
-            !effects.calls.writes
-                && effects.accesses.iter().all(|access| is_member(access) && access.root.is_some_and(is_fixed))
-        };
-        self.analysis.polynomial(expr, &expand, &is_fixed)
-    }
-
-    fn varies(&self, symbol: SymbolId) -> bool {
-        symbol == self.subject.variable || self.is_local(symbol) || self.effects.changes(symbol)
-    }
-
-    fn subscripts_differ(&self, left_expr: ExprId, right_expr: ExprId) -> Option<bool> {
-        let (left, right) = (self.polynomial(left_expr)?, self.polynomial(right_expr)?);
-        let gap = left.plus(-1, &right).as_constant()?;
-        let mut varying: Vec<_> = left.variables().filter(|&symbol| self.varies(symbol)).collect();
-        varying.sort();
-        varying.dedup();
-        let own = left.coefficient(self.subject.variable);
-        Some(match varying[..] {
-            [] => gap != 0,
-            [only] if only == self.subject.variable => match own.as_constant() {
-                Some(step) => gap == 0 || gap % step != 0,
-                None => false,
-            },
-            _ => {
-                gap == 0
-                    && varying.contains(&self.subject.variable)
-                    && self.is_injective(&left, varying, [left_expr, right_expr])?
+    fn find_atomics(&mut self) {
+        let (analysis, program, body) = (self.analysis, self.analysis.program, self.trips.subject.body);
+        for stmt in program.stmts_in(body) {
+            let StmtKind::Directive(index, Some(inner)) = program[stmt].kind else { continue };
+            let update = analysis.update_statement(inner).filter(|_| program.directives[index].has(Construct::Atomic));
+            let Some((operator, update)) = update.and_then(|update| Some((update.reduction()?, update))) else { continue };
+            let target = update.target;
+            let reordering = analysis.reordering(program[body].range, operator, &[(inner, update)]);
+            if !is_logical(operator) && reordering.is_ok_and(|guards| self.require(guards)) {
+                let targets = program.exprs_in(inner).filter(|&expr| program.same(expr, target));
+                self.atomics.extend(targets.map(|expr| (expr, operator)));
             }
-        })
+        }
     }
 
-    /// Whether the subscript is a row-major address: each counter's stride covers all the trips of the one before.
-    fn is_injective(&self, subscript: &Polynomial, mut counters: Vec<SymbolId>, uses: [ExprId; 2]) -> Option<bool> {
-        const MOST_PADDING: i128 = 16;
-        let (mut stride, mut covered) = (Polynomial::default(), None);
-        while !counters.is_empty() {
-            let follows = |&counter: &SymbolId| {
-                let next = subscript.coefficient(counter);
-                match (&covered, next.as_constant()) {
-                    (None, constant) => constant == Some(1),
-                    (Some(covered), _) => {
-                        let slack = next.plus(-1, covered);
-                        slack.as_constant().is_some_and(|slack| slack >= 0)
-                            || (0..=MOST_PADDING).any(|rows| slack.plus(-rows, &stride) == Polynomial::default())
+    /// Takes on guards, or says that the launch cannot check them.
+    fn require(&mut self, guards: Vec<Guard>) -> bool {
+        let can_check = |guard: &Guard| match guard {
+            Guard::Fits(_, _) if self.aliasing == Aliasing::Excluded => true,
+            Guard::Fits(extent, bits) => match extent.as_constant() {
+                Some(extent) => extent.abs() >> bits == 0,
+                None => self.lookout().is_some_and(|lookout| lookout.knows_polynomial(extent)),
+            },
+            _ => self.surroundings.launch.is_some(),
+        };
+        let is_open = |guard: &Guard| match guard {
+            Guard::Fits(extent, _) => extent.as_constant().is_none() && self.aliasing == Aliasing::Checked,
+            _ => true,
+        };
+        let are_checked = guards.iter().all(can_check);
+        let open: Vec<_> = guards.into_iter().filter(|guard| are_checked && is_open(guard)).collect();
+        self.guards.extend(open);
+        are_checked
+    }
+
+    /// The variables that trips assign as a whole, each of which must be a temporary or an accumulator.
+    fn scalars(&mut self, shared: &[Shared]) -> Result<BTreeSet<SymbolId>, String> {
+        let (analysis, program, subject) = (self.analysis, self.analysis.program, self.trips.subject);
+        let is_plain_write = |found: &&Shared| {
+            let Access { expr, directness, .. } = found.access;
+            found.access.changes() && directness == Directness::Direct && !self.atomics.contains_key(&expr)
+        };
+        let scalars: BTreeSet<_> =
+            shared.iter().filter(is_plain_write).filter_map(|found| program.variable(found.access.expr)).collect();
+        for &variable in &scalars {
+            let (name, scope) = (&program[variable].name, self.surroundings.scope);
+            if self.trips.is_local(variable) {
+                return Err(format!("it cannot be told what `{name}` refers to"));
+            }
+            let is_dead = || !analysis.outlives(variable, scope) && !analysis.is_live_after(scope, subject.stmt, variable);
+            if analysis.temporary(subject.body, variable).is_some_and(|found| found.always_written || is_dead()) {
+                continue;
+            }
+            let accumulator = analysis.accumulator(subject.body, variable);
+            let accumulator = accumulator.ok_or_else(|| format!("`{name}` carries a value between trips"))?;
+            self.accumulate(variable, accumulator)
+                .map_err(|reason| format!("the updates of `{name}` cannot be reordered, since {reason}"))?;
+        }
+        Ok(scalars)
+    }
+
+    fn accumulate(&mut self, variable: SymbolId, accumulator: Accumulator) -> Result<(), &'static str> {
+        let program = self.analysis.program;
+        let ty = &program[variable].ty;
+        let mut guards = accumulator.reordering?;
+        match accumulator.takes_nan {
+            true if ty.is_unknown() => guards.push(Guard::IsInteger(TypeSource::Variable(variable))),
+            true => return Err("a NaN would restart them; use `fmin`, `fmax` or a `reduction` clause"),
+            false => {}
+        }
+        // Fortran's logicals are 0 or 1, and its operators do not promise to skip an operand.
+        if is_logical(accumulator.operator) && !program.unit.is_from_fortran() {
+            for (stmt, update) in &accumulator.updates {
+                let operand = match update.operand {
+                    Operand::Expr(operand) => program[operand].range,
+                    Operand::Tail(tail) => tail,
+                    Operand::One => continue,
+                };
+                if program[update.target].range.start < operand.start && !self.comes_first(*stmt, operand) {
+                    guards.extend(self.harmless(*stmt, operand).ok_or("a right side may not be safe on every trip")?);
+                }
+            }
+            guards.extend(self.truth_value(variable).ok_or("it may start as neither 0 nor 1")?);
+        }
+        if self.require(guards) { Ok(()) } else { Err("that depends on a type that only the compiler knows") }
+    }
+
+    /// `ok = x && ok` evaluates `x` on every trip anyway.
+    fn comes_first(&self, stmt: StmtId, operand: TokenRange) -> bool {
+        let program = self.analysis.program;
+        let value = self.analysis.expression(stmt).and_then(|expr| match program[expr].kind {
+            ExprKind::Assign(_, _, value) => Some(program.bare(value)),
+            _ => None,
+        });
+        value.is_some_and(|value| program[value].range.start == operand.start)
+    }
+
+    /// The guards under which it does no harm to evaluate the code at `operand` on a trip that would skip it.
+    fn harmless(&self, stmt: StmtId, operand: TokenRange) -> Option<Vec<Guard>> {
+        let (analysis, program) = (self.analysis, self.analysis.program);
+        let is_safe = |expr: ExprId| match program[expr].kind {
+            ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) => {
+                program.type_of(expr).is_float() || program.value(divisor).is_some_and(|divisor| divisor > 0)
+            }
+            _ => matches!(analysis.callee(expr), None | Some(Callee::System(..))),
+        };
+        program.exprs_in(stmt).filter(|&expr| operand.encloses(program[expr].range)).all(is_safe).then_some(())?;
+        let mut guards = Vec::new();
+        for access in analysis.effects(stmt).accesses.iter().filter(|access| operand.encloses(program[access.expr].range)) {
+            let location = analysis.location(access);
+            let has_subscript = location.parts.iter().any(|part| matches!(part, Part::Element(_)));
+            match location.base {
+                _ if access.changes() => return None,
+                Base::Variable(_) | Base::This | Base::Reference(_) if !has_subscript => {}
+                _ => guards.extend(self.trips.always_exists(access, &location, self.lookout()?)?),
+            }
+        }
+        Some(guards)
+    }
+
+    /// A loop that never updates the variable leaves it as it is, and a reduction would make it 0 or 1.
+    fn truth_value(&self, variable: SymbolId) -> Option<Vec<Guard>> {
+        let (analysis, program) = (self.analysis, self.analysis.program);
+        let is_truth = |value: ExprId| {
+            matches!(program.value(value), Some(0 | 1)) || program.type_of(value).number() == Some(Number::BOOL)
+        };
+        let scope = self.surroundings.scope;
+        let assignments: BTreeSet<_> = (program.exprs_in(scope))
+            .filter_map(|expr| match program[expr].kind {
+                ExprKind::Assign(None, target, value) if is_truth(value) => Some(program.bare(target)),
+                _ => None,
+            })
+            .collect();
+        let stays_so = |access: &Access| !access.changes() || !access.touches(variable) || assignments.contains(&access.expr);
+        let is_always = program[variable].kind == SymbolKind::Local
+            && program[scope].range.contains(program[variable].token)
+            && !program[variable].ty.is_reference()
+            && !analysis.outlives(variable, scope)
+            && program[variable].initializer.is_none_or(is_truth)
+            && analysis.effects(scope).accesses.iter().all(stays_so);
+        if is_always || program[variable].ty.number() == Some(Number::BOOL) {
+            return Some(Vec::new());
+        }
+        self.lookout()?.knows_start(variable).then(|| vec![Guard::IsTruthValue(variable)])
+    }
+
+    fn conflict(&self, write: &Shared, other: &Shared) -> String {
+        let [write, other] = [write, other].map(|found| self.name(found.access.expr));
+        format!("`{write}` and `{other}` may be one element on different trips")
+    }
+
+    /// Whether the base is the same memory on every trip.
+    fn stays(&self, location: &Location) -> bool {
+        match location.base {
+            Base::Variable(_) | Base::This => true,
+            Base::Reference(reference) => !self.trips.is_local(reference),
+            Base::Pointee(..) => location.pointer.is_some_and(|pointer| self.trips.is_invariant(pointer)),
+            Base::Unknown => false,
+        }
+    }
+
+    fn commute(&self, left: &Access, right: &Access) -> bool {
+        self.atomics.get(&left.expr).is_some_and(|operator| self.atomics.get(&right.expr) == Some(operator))
+    }
+
+    fn within_base(&mut self, group: &[&Shared], scalars: &BTreeSet<SymbolId>) -> Result<(), String> {
+        let program = self.analysis.program;
+        let scalar = |found: &Shared| found.access.touched().filter(|root| scalars.contains(root));
+        let Some(write) = group.iter().find(|found| found.access.changes()) else { return Ok(()) };
+        let is_settled = |found: &&Shared| {
+            self.commute(&write.access, &found.access) || (scalar(found).is_some() && scalar(found) == scalar(write))
+        };
+        if group.iter().all(is_settled) {
+            return Ok(());
+        }
+        let is_lost = |found: &&&Shared| found.access.kind == Use::Escape || !self.stays(&found.location);
+        if let Some(lost) = group.iter().filter(|found| found.access.changes()).find(is_lost) {
+            return Err(match lost.location.pointer.filter(|&pointer| program.variable(pointer).is_none()) {
+                Some(pointer) => format!("`{}` may point to the same memory on different trips", self.name(pointer)),
+                None => format!("it cannot be told what `{}` refers to", self.name(lost.access.expr)),
+            });
+        }
+        let routes: Vec<_> = group.iter().map(|found| self.trips.route(&found.access, &found.location)).collect();
+        let mut seen = BTreeSet::new();
+        let is_new = |&(route, found): &(&Route, &Shared)| {
+            self.atomics.contains_key(&found.access.expr) || seen.insert((route.clone(), found.access.changes()))
+        };
+        let distinct = routes.iter().zip(group.iter().copied()).filter(is_new).collect();
+        for class in self.trips.classes(distinct) {
+            for &(route, write) in class.iter().filter(|(_, found)| found.access.changes()) {
+                for &(other_route, other) in &class {
+                    let is_one_scalar = scalar(write).is_some() && scalar(write) == scalar(other);
+                    if is_one_scalar || self.commute(&write.access, &other.access) {
+                        continue;
+                    }
+                    if !self.trips.are_apart(route, other_route).is_some_and(|guards| self.require(guards)) {
+                        return Err(self.conflict(write, other));
                     }
                 }
-            };
-            let counter = counters.remove(counters.iter().position(follows)?);
-            stride = subscript.coefficient(counter);
-            let [first, second] = uses.map(|expr| self.span(counter, expr));
-            covered =
-                Some(stride.times(&first.filter(|first| Some(first) == second.as_ref() || counters.is_empty())?.1));
-            if stride.variables().any(|symbol| self.varies(symbol)) {
-                return Some(false);
             }
         }
-        Some(true)
+        Ok(())
     }
 
-    /// The first value of `counter` where `expr` stands, and how many it takes.
-    fn span(&self, counter: SymbolId, expr: ExprId) -> Option<(Polynomial, Polynomial)> {
+    fn across_bases(&mut self, mut groups: Vec<Vec<&Shared>>, scalars: &BTreeSet<SymbolId>) -> Result<(), String> {
         let program = self.analysis.program;
-        let found = self
-            .loops
-            .iter()
-            .find(|found| found.variable == counter && program[found.body].range.encloses(program[expr].range))?;
-        let LoopForm::Counted { first, test, bound, descends: false, .. } = found.form else { return None };
-        let inclusive = match test {
-            BinaryOp::Less => 0,
-            BinaryOp::LessEqual => 1,
-            _ => return None,
-        };
-        let first = self.polynomial(first)?;
-        let count = self.polynomial(bound)?.plus(-1, &first).plus(1, &Polynomial::constant(inclusive));
-        let is_fixed = !first.variables().chain(count.variables()).any(|symbol| self.varies(symbol));
-        (is_fixed && !self.analysis.effects(found.body).changes(counter)).then_some((first, count))
+        groups.retain(|group| self.aliases.is_reachable(&group[0].location));
+        // Accesses of one kind and type stand for each other.
+        for group in &mut groups {
+            let mut seen = BTreeSet::new();
+            group.retain(|Shared { access, location }| {
+                let ty = (location.ty.number().map(|number| number.name), location.ty.is_pointer());
+                let has_member = location.parts.iter().any(|part| matches!(part, Part::Member { .. }));
+                self.atomics.contains_key(&access.expr) || seen.insert((access.changes(), ty, location.is_overlaid(), has_member))
+            });
+        }
+        // Each trip has its own counter too, so no pointer from outside may lead to that.
+        let counter = Some(self.trips.subject.variable).filter(|&counter| !self.aliases.range.contains(program[counter].token));
+        let is_written = |found: &Shared| found.access.changes() || counter.is_some_and(|counter| found.access.touches(counter));
+        for (place, group) in groups.iter().enumerate() {
+            for (other_place, others) in groups.iter().enumerate().filter(|&(other, _)| other != place) {
+                let is_done = |write: &Shared, other: &Shared| other_place < place && is_written(write) && is_written(other);
+                let pairs = group.iter().filter(|found| is_written(found)).flat_map(|&write| others.iter().map(move |&other| (write, other)));
+                let mut pairs = pairs.filter(|(write, other)| !is_done(write, other) && !self.commute(&write.access, &other.access));
+                let Some((write, other)) = pairs.find(|(write, other)| self.aliases.may_overlap(&write.location, &other.location)) else {
+                    continue;
+                };
+                let are_fixed = self.stays(&write.location) && self.stays(&other.location);
+                let has_other_root = other.access.root.is_some_and(|root| Some(root) != write.access.root && !self.trips.is_local(root));
+                if self.aliasing == Aliasing::Excluded && (are_fixed || has_other_root) {
+                    continue;
+                }
+                let guards = self.lookout().and_then(|lookout| lookout.apart(&write.location, &other.location));
+                match (guards.filter(|_| are_fixed), program.variable(write.access.expr)) {
+                    (Some(guards), _) => self.guards.extend(guards),
+                    (None, Some(scalar)) if scalars.contains(&scalar) => {
+                        return Err(format!("`{}` may be `{}`", self.name(other.access.expr), program[scalar].name));
+                    }
+                    (None, _) => return Err(self.conflict(write, other)),
+                }
+            }
+        }
+        Ok(())
     }
 }
 
-/// Whether the language forbids lvalues of the two types to overlap.
-pub fn have_distinct_types(left: &Type, right: &Type) -> bool {
-    match (left.number(), right.number()) {
-        (Some(a), Some(b)) => a.bytes > 1 && b.bytes > 1 && (a.bytes != b.bytes || left.is_float() != right.is_float()),
-        (Some(number), None) => number.bytes > 1 && right.is_pointer(),
-        (None, Some(number)) => number.bytes > 1 && left.is_pointer(),
-        (None, None) => false,
-    }
+fn is_logical(operator: Operator) -> bool {
+    matches!(operator, Operator::Binary(BinaryOp::And | BinaryOp::Or))
 }

@@ -54,7 +54,7 @@ impl Analysis<'_> {
     }
 
     /// The classes of the objects that a `ty` is made of, its own among them.
-    fn parts(&self, ty: &Type) -> Vec<RecordId> {
+    pub(super) fn parts(&self, ty: &Type) -> Vec<RecordId> {
         let mut records: Vec<RecordId> = Vec::new();
         let mut types = vec![ty.innermost()];
         while let Some(ty) = types.pop() {
@@ -103,6 +103,12 @@ impl Analysis<'_> {
         };
         let functions: Vec<_> = methods.filter(is_special).filter(|&method| self.is_likely(ty, method)).collect();
         (!functions.is_empty()).then_some(Callee::User { functions, sure: false })
+    }
+
+    /// What `std::min` and its kin may call on objects of type `ty`.
+    pub(super) fn comparisons_of(&self, ty: &Type) -> Vec<FunctionId> {
+        let compares = |&function: &FunctionId| matches!(&*self.program[function].name, "operator<" | "operator<=>");
+        self.operators_of(ty).into_iter().filter(compares).collect()
     }
 
     /// The operators that a library template or a reduction may apply to objects of type `ty`.

@@ -3,6 +3,8 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
+use crate::syntax::Number;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Routine {
     /// Its result depends on its arguments alone.
@@ -27,8 +29,11 @@ const MATH: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign co
     fdim floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp lgamma llrint llround log log10 log1p log2 logb lrint lround \
     nan nearbyint nextafter pow remainder rint round rsqrt scalbn sin sinh sqrt tan tanh tgamma trunc y0 y1 yn \
     cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp cimag clog conj cpow creal csin csinh csqrt ctan ctanh";
-const PURE: &str = "abs labs llabs isnan isinf isfinite signbit gcd min max clamp lowest epsilon infinity \
-    quiet_NaN denorm_min real imag norm arg polar proj move forward get size data begin end empty make_pair make_tuple \
+/// These names mean something only in `std`.
+const STANDARD: &str = "gcd min max clamp real imag norm arg polar proj move forward get size data begin end empty \
+    make_pair make_tuple";
+const LIMITS: &str = "min max lowest epsilon infinity quiet_NaN denorm_min";
+const PURE: &str = "abs labs llabs isnan isinf isfinite signbit \
     CMPLX CMPLXF INT32_C INT64_C UINT32_C UINT64_C __builtin_expect __builtin_clz __builtin_clzl __builtin_clzll \
     __builtin_ctz __builtin_ctzl __builtin_ctzll __builtin_popcount __builtin_popcountl __builtin_popcountll __builtin_ffs \
     __builtin_ffsl __builtin_ffsll __builtin_parity __builtin_bswap16 __builtin_bswap32 __builtin_bswap64";
@@ -56,6 +61,42 @@ pub fn supplied_algorithm(name: &str, arguments: usize) -> Option<&'static str> 
     find(names, name)
 }
 
+/// How the result of a pure routine may lead back to its arguments.
+pub enum Gives {
+    Value,
+    Reference,
+    Pointer,
+}
+
+pub fn result_of(name: &str) -> Gives {
+    match name {
+        "min" | "max" | "clamp" | "move" | "forward" | "get" => Gives::Reference,
+        "data" | "begin" | "end" => Gives::Pointer,
+        _ => Gives::Value,
+    }
+}
+
+pub fn applies_operators(name: &str) -> bool {
+    matches!(name, "min" | "max" | "clamp")
+}
+
+/// Whether a pure routine's result has the type of its arguments.
+pub fn keeps_type(name: &str) -> bool {
+    matches!(name, "abs" | "min" | "max" | "clamp" | "gcd")
+}
+
+/// The type of a pure routine's result, if that is an integer whatever its arguments are.
+pub fn number_of(name: &str) -> Option<Number> {
+    match name {
+        "labs" | "llabs" | "lrint" | "llrint" | "lround" | "llround" => Some(Number::integer(8, true)),
+        "ilogb" | "isnan" | "isinf" | "isfinite" | "signbit" => Some(Number::INT),
+        _ => ["popcount", "clz", "ctz", "ffs", "parity"]
+            .iter()
+            .any(|stem| name.strip_prefix("__builtin_").is_some_and(|rest| rest.starts_with(stem)))
+            .then_some(Number::INT),
+    }
+}
+
 /// Classes of the standard library that keep nothing on the heap.
 pub const DEVICE_CLASSES: [&str; 5] = ["array", "complex", "pair", "span", "tuple"];
 
@@ -64,6 +105,26 @@ fn find(list: &'static str, name: &str) -> Option<&'static str> {
 }
 
 impl Routine {
+    /// The routine `std::name`.
+    pub fn standard(name: &str) -> Self {
+        if find(STANDARD, name).is_some() { Self::Pure } else { Self::named(name) }
+    }
+
+    /// A member of `std::numeric_limits`.
+    pub fn limit(name: &str) -> Self {
+        if find(LIMITS, name).is_some() { Self::Pure } else { Self::Unknown }
+    }
+
+    /// A member function of a class of the standard library.
+    pub fn method(class: &str, name: &str, arguments: usize) -> Self {
+        match (class, name, arguments) {
+            ("array" | "span", "size" | "empty", 0) | ("complex", "real" | "imag", 0) => Self::Pure,
+            _ if DEVICE_CLASSES.contains(&class) => Self::Unknown,
+            _ => Self::HostOnly,
+        }
+    }
+
+    /// A routine whose name C, OpenMP or OpenACC reserves.
     pub fn named(name: &str) -> Self {
         thread_local!(static KNOWN: RefCell<HashMap<Box<str>, Routine>> = RefCell::default());
         KNOWN.with_borrow_mut(|known| match known.get(name) {

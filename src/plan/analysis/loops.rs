@@ -3,7 +3,7 @@
 use super::Analysis;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::plan::device::{Loop, LoopForm};
-use crate::syntax::{BinaryOp, ExprId, ExprKind, Node, StmtId, StmtKind, SymbolId};
+use crate::syntax::{BinaryOp, ExprId, ExprKind, Node, Number, NumberClass, StmtId, StmtKind, SymbolId};
 
 impl LoopForm {
     /// What is evaluated once, before the first trip.
@@ -45,6 +45,7 @@ impl Analysis<'_> {
                         variable: variables[0],
                         form: LoopForm::Elements { declaration, container },
                         body,
+                        may_wrap: false,
                     });
                 }
                 return Err(fault(declaration, "this loop's variable cannot be read"));
@@ -66,7 +67,36 @@ impl Analysis<'_> {
         if [Some(bound), step].into_iter().flatten().any(|expr| self.mentions(expr, variable)) {
             return Err(fault(head[1], "the bound and the step of a parallel loop must not depend on its variable"));
         }
-        Ok(Loop { stmt, variable, form: LoopForm::Counted { first, test, bound, step, descends }, body })
+        let form = LoopForm::Counted { first, test, bound, step, descends };
+        Ok(Loop { stmt, variable, may_wrap: self.may_wrap(variable, &form), form, body })
+    }
+
+    /// A loop that could wrap only never to end counts as one that cannot.
+    fn may_wrap(&self, variable: SymbolId, form: &LoopForm) -> bool {
+        use BinaryOp::*;
+        /// With a step up to this, a 64-bit counter that passed its bound would take years to come round.
+        const SMALL_STEP: i128 = 1 << 16;
+        let (program, ty) = (self.program, &self.program[variable].ty);
+        let &LoopForm::Counted { test, bound, step, descends, .. } = form else { return false };
+        if program.unit.is_from_fortran() || !(ty.number().is_some() || ty.is_unknown()) {
+            return false;
+        }
+        let step = step.map_or(Some(1), |step| program.value(step)).map(|step| if descends { -step } else { step });
+        let towards = step.filter(|&step| match test {
+            Less | LessEqual => step > 0,
+            Greater | GreaterEqual => step < 0,
+            _ => false,
+        });
+        let is_signed = |number: Number| matches!(number.class, NumberClass::Signed | NumberClass::Float);
+        let is_bound_signed = program.type_of(bound).number().is_some_and(|number| number.bytes < 4 || is_signed(number));
+        match ty.number() {
+            Some(number) if number.bytes >= 4 && is_signed(number) && !self.semantics.wraps_signed => {
+                towards.is_none() && test != NotEqual && !is_bound_signed
+            }
+            Some(number) if number.bytes >= 8 => towards.is_none_or(|step| step.abs() > SMALL_STEP),
+            Some(number) if number.bytes < 4 && is_signed(number) && !is_bound_signed => true,
+            _ => towards.is_none_or(|step| step.abs() > 1),
+        }
     }
 
     pub fn mentions(&self, node: impl Into<Node>, symbol: SymbolId) -> bool {
@@ -142,6 +172,7 @@ impl Analysis<'_> {
 
     pub fn constant_trips(&self, found: &Loop) -> Option<u64> {
         let LoopForm::Counted { first, test, bound, step, .. } = found.form else { return None };
+        (!found.may_wrap).then_some(())?;
         let value = |expr| self.program.value(expr);
         let distance = (value(bound)? - value(first)?).abs()
             + i128::from(matches!(test, BinaryOp::LessEqual | BinaryOp::GreaterEqual));

@@ -1,15 +1,22 @@
 //! Facts about the user's code that hold whatever its directives ask for.
 
 mod access;
+mod accumulator;
+mod alias;
 mod calls;
+mod collector;
 mod dependence;
 mod generic;
+mod guard;
 mod handed;
 mod implied;
 mod library;
+mod liveness;
+mod location;
 mod loops;
 mod polynomial;
 mod scalars;
+mod subscripts;
 mod summary;
 mod survey;
 mod tables;
@@ -17,22 +24,37 @@ mod updates;
 mod variants;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
 pub use crate::directive::Undecided;
 pub use access::{Access, Directness, Effects, Use};
+pub use alias::Aliases;
 pub use calls::Callee;
-pub use dependence::{Aliasing, Verdict, have_distinct_types};
+pub use dependence::{Aliasing, Surroundings, Verdict};
+pub use guard::{Guard, Launch, Lookout, Storage, TypeSource};
+pub use location::{Base, Location};
 pub use library::{DEVICE_CLASSES, Routine, supplied_algorithm};
 pub use polynomial::{Atom, Polynomial};
 pub use summary::Summary;
 
 use crate::directive::Construct;
-use crate::syntax::{FunctionId, Program, RecordId, StmtId};
+use crate::syntax::{ExprId, FunctionId, Program, RecordId, StmtId};
+
+/// How the compiler's flags depart from the language's rules.
+#[derive(Clone, Copy, Default)]
+pub struct Semantics {
+    /// `-fno-strict-aliasing`
+    pub puns_types: bool,
+    /// `-fwrapv`
+    pub wraps_signed: bool,
+    /// `-ffinite-math-only`
+    pub has_no_nan: bool,
+}
 
 pub struct Analysis<'p> {
     pub program: &'p Program<'p>,
+    pub semantics: Semantics,
     pub survey: survey::Survey,
     functions_by_name: HashMap<Rc<str>, Vec<FunctionId>>,
     /// The classes that a template parameter in device code may stand for.
@@ -51,6 +73,10 @@ pub struct Analysis<'p> {
     pub declaratives: Vec<usize>,
     summaries: RefCell<HashMap<FunctionId, Summary>>,
     verdicts: RefCell<HashMap<StmtId, Verdict>>,
+    block_effects: RefCell<HashMap<StmtId, Effects>>,
+    exposures: RefCell<HashMap<FunctionId, Rc<alias::Exposure>>>,
+    /// The default values that are being summarised.
+    open_defaults: RefCell<HashSet<ExprId>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,6 +116,10 @@ impl<'p> Analysis<'p> {
             routines: HashMap::new(),
             summaries: RefCell::default(),
             verdicts: RefCell::default(),
+            block_effects: RefCell::default(),
+            exposures: RefCell::default(),
+            open_defaults: RefCell::default(),
+            semantics: Semantics::default(),
         }
     }
 }

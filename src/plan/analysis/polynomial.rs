@@ -1,19 +1,47 @@
 //! Subscripts as polynomials in the program's variables.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use super::Analysis;
-use crate::syntax::{BinaryOp, ExprId, ExprKind, SymbolId, UnaryOp};
+use crate::syntax::{BinaryOp, ExprId, ExprKind, NumberClass, SymbolId, Type, UnaryOp};
 
 /// A variable, or a member or element that is known only by its spelling.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Atom {
     Variable(SymbolId),
-    Spelt(String),
+    Spelt(Spelt),
+}
+
+/// Equal to any other with the same text.
+#[derive(Clone, Debug)]
+pub struct Spelt {
+    pub text: String,
+    pub expr: ExprId,
+}
+
+impl PartialEq for Spelt {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for Spelt {}
+
+impl PartialOrd for Spelt {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Spelt {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.text.cmp(&other.text)
+    }
 }
 
 /// Each term is a sorted product of atoms with a coefficient that is not zero.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Polynomial<A = Atom>(BTreeMap<Vec<A>, i128>);
 
 impl<A> Default for Polynomial<A> {
@@ -89,6 +117,13 @@ impl Polynomial {
     pub fn coefficient(&self, variable: SymbolId) -> Self {
         self.factor(&Atom::Variable(variable))
     }
+
+    /// With `value` in place of `variable`, in which it must be linear.
+    pub fn with_value(&self, variable: SymbolId, value: &Self) -> Option<Self> {
+        let (coefficient, own) = (self.coefficient(variable), Self::default().with_term(vec![Atom::Variable(variable)], 1));
+        let is_linear = coefficient.variables().all(|other| other != variable);
+        is_linear.then(|| self.plus(1, &coefficient.times(&value.plus(-1, &own))).bounded())?
+    }
 }
 
 impl Analysis<'_> {
@@ -120,10 +155,39 @@ impl Analysis<'_> {
             ExprKind::Binary(BinaryOp::Sub, left, right) => inner(*left)?.plus(-1, &inner(*right)?),
             ExprKind::Binary(BinaryOp::Mul, left, right) => inner(*left)?.times(&inner(*right)?),
             _ if is_fixed(expr) => {
-                atom(Atom::Spelt(program[expr].range.ids().map(|token| program.text(token)).collect()))?
+                atom(Atom::Spelt(Spelt { text: program[expr].range.ids().map(|token| program.text(token)).collect(), expr }))?
             }
             _ => return None,
         };
         found.bounded()
+    }
+
+    /// The bits of the narrowest integer in which a part of the polynomial for `expr` may wrap.
+    pub fn wraps_at(&self, expr: ExprId, expand: &dyn Fn(SymbolId) -> Option<ExprId>) -> Option<u32> {
+        let program = self.program;
+        if program.unit.is_from_fortran() || program.value(expr).is_some() {
+            return None;
+        }
+        let bits = |ty: &Type| ty.number().map_or(32, |number| number.bytes as u32 * 8);
+        let is_signed = |ty: &Type| ty.number().is_some_and(|number| number.class == NumberClass::Signed);
+        let ty = program.type_of(expr);
+        let overflows = !is_signed(&ty) || self.semantics.wraps_signed;
+        let converts = |operand: ExprId| {
+            let from = program.type_of(operand);
+            let keeps = from.number().is_some()
+                && if is_signed(&from) == is_signed(&ty) { bits(&from) <= bits(&ty) } else { is_signed(&ty) && bits(&from) < bits(&ty) };
+            (!keeps, vec![operand])
+        };
+        let (wraps, parts) = match (program.variable(expr), &program[expr].kind) {
+            (Some(variable), _) => converts(expand(variable)?),
+            (_, &(ExprKind::Paren(operand) | ExprKind::Unary(UnaryOp::Plus, operand))) => (false, vec![operand]),
+            (_, &ExprKind::Cast(_, operand)) if ty.number().is_some_and(|number| number.bytes >= 4) => converts(operand),
+            (_, &ExprKind::Unary(UnaryOp::Minus, operand)) => (overflows, vec![operand]),
+            (_, &ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul, left, right)) => {
+                (overflows, vec![left, right])
+            }
+            _ => return None,
+        };
+        parts.into_iter().filter_map(|part| self.wraps_at(part, expand)).chain(wraps.then(|| bits(&ty))).min()
     }
 }

@@ -2,9 +2,9 @@
 
 use std::ops::BitOrAssign;
 
-use super::{Access, Analysis, Callee, Directness, Routine};
+use super::{Access, Analysis, Callee, Directness, Effects, Routine, Use};
 use crate::directive::{Construct, Model};
-use crate::syntax::{ExprId, ExprKind, FunctionId, FunctionKind, Node, StmtId, StmtKind, SymbolKind, Type, UnaryOp};
+use crate::syntax::*;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Summary {
@@ -14,6 +14,8 @@ pub struct Summary {
     pub reads: bool,
     /// What it reads or writes is more than its object and the arguments that it takes by reference.
     pub goes_further: bool,
+    /// It may write what is `const`: a `mutable` member, or through a cast.
+    pub writes_const: bool,
     pub asks_for_thread: bool,
     pub asks_for_team: bool,
     /// It holds a construct that binds to the caller's parallel region.
@@ -30,6 +32,7 @@ impl Summary {
         writes: false,
         reads: false,
         goes_further: false,
+        writes_const: false,
         asks_for_thread: false,
         asks_for_team: false,
         is_orphaned: false,
@@ -49,6 +52,7 @@ impl BitOrAssign for Summary {
         self.writes |= other.writes;
         self.reads |= other.reads;
         self.goes_further |= other.goes_further;
+        self.writes_const |= other.writes_const;
         self.asks_for_thread |= other.asks_for_thread;
         self.asks_for_team |= other.asks_for_team;
         self.is_orphaned |= other.is_orphaned;
@@ -85,13 +89,56 @@ impl Analysis<'_> {
     pub fn summary_of_making(&self, ty: &Type) -> Summary {
         let program = self.program;
         let Some(record) = ty.innermost().record() else { return Summary::default() };
-        let changes = |expr: ExprId| matches!(program[expr].kind, ExprKind::Step { .. } | ExprKind::Assign(..));
-        let mut initializers = program[record].fields.iter().filter_map(|&field| program[field].initializer);
         let mut summary = self.summary_of(self.special_members(ty).as_ref());
-        if initializers.any(|initializer| program.exprs_in(initializer).any(changes)) {
-            summary |= Summary::UNKNOWN;
+        let fields = self.parts(&TypeKind::Record(record).into()).into_iter().flat_map(|part| &program[part].fields);
+        fields.filter_map(|&field| program[field].initializer).for_each(|value| summary |= self.summary_of_default(value));
+        summary
+    }
+
+    /// Of a default argument, or the default value of a member.
+    pub(super) fn summary_of_default(&self, value: ExprId) -> Summary {
+        let program = self.program;
+        // It may make an object of its own class.
+        if !self.open_defaults.borrow_mut().insert(value) {
+            return Summary::UNKNOWN;
+        }
+        let Effects { accesses, calls: mut summary, .. } = self.effects(value);
+        self.open_defaults.borrow_mut().remove(&value);
+        let is_own = |root: SymbolId| program[root].is_field() || program[root].ty.is_constant();
+        for access in accesses.iter().filter(|access| !access.touched().is_some_and(is_own)) {
+            summary |= Summary { writes: access.changes(), ..Summary::UNKNOWN };
         }
         summary
+    }
+
+    /// The named variables that a call reads besides its operands. `None` if it reads anything else.
+    pub(super) fn reads_of_call(&self, call: ExprId) -> Option<Vec<Access>> {
+        let program = self.program;
+        let callee = self.callee(call);
+        let summary = self.summary_of(callee.as_ref());
+        let functions = match (&program[call].kind, callee) {
+            _ if !summary.reads => return Some(Vec::new()),
+            (ExprKind::Call(..), Some(Callee::User { functions, .. })) if !functions.is_empty() => functions,
+            _ => return None,
+        };
+        let object = program.children(call.into()).first().and_then(|&callee| match callee {
+            Node::Expr(callee) => self.object_of(callee),
+            Node::Stmt(_) => None,
+        });
+        let is_on_this = object.is_none_or(|object| matches!(program[object].kind, ExprKind::This));
+        (is_on_this || !object.is_some_and(|object| program.type_of(object).is_pointer())).then_some(())?;
+        let mut reads = Vec::new();
+        for function in functions {
+            let effects = self.effects(program[self.definition(function)?].body?);
+            (!effects.calls.reads).then_some(())?;
+            for access in effects.accesses {
+                let root = access.root.filter(|_| access.directness == Directness::Direct)?;
+                let is_bound = program[root].ty.is_reference() && program[root].kind != SymbolKind::Parameter;
+                (!is_bound).then_some(())?;
+                reads.extend((program[root].is_static() || (program[root].is_field() && is_on_this)).then_some(access));
+            }
+        }
+        Some(reads)
     }
 
     /// Whether `node` calls one of the user's functions, or holds a lambda, that asks how it is called.
@@ -127,24 +174,34 @@ impl Analysis<'_> {
             let shares_among_teams = level == Some(&super::RoutineLevel::Gang);
             let external =
                 Summary { is_external: true, is_collective: level.is_some(), shares_among_teams, ..Summary::UNKNOWN };
-            let is_special = function.traits.is_generated || function.kind != FunctionKind::Plain;
-            return if is_special { Summary::default() } else { external };
+            return match function.kind {
+                _ if function.traits.is_generated => Summary::default(),
+                FunctionKind::Plain => external,
+                _ => Summary::UNKNOWN,
+            };
         };
-        let effects = self.effects(body);
-        let mut summary = effects.calls;
-        function.member_initializers.iter().for_each(|&initializer| summary |= self.effects(initializer).calls);
-        for access in &effects.accesses {
+        let Effects { mut accesses, calls: mut summary, .. } = self.effects(body);
+        // A lambda's captures are made where it stands.
+        for &initializer in function.member_initializers.iter().filter(|_| function.kind != FunctionKind::Lambda) {
+            let mut effects = self.effects(initializer);
+            summary |= effects.calls;
+            accesses.append(&mut effects.accesses);
+        }
+        for access in &accesses {
             let is_own = access.directness == Directness::Direct
                 && access.root.is_some_and(|root| match program[root].kind {
                     SymbolKind::Local | SymbolKind::Parameter => {
                         !program[root].ty.is_reference() && function.range.contains(program[root].token)
                     }
-                    SymbolKind::Field { .. } => function.kind == FunctionKind::Constructor,
-                    _ => program[root].ty.is_constant(),
+                    SymbolKind::Field { .. } => {
+                        matches!(function.kind, FunctionKind::Constructor | FunctionKind::Destructor)
+                            && !program[root].ty.is_reference()
+                    }
+                    _ => program[root].ty.is_constant() && !program[root].ty.is_reference() && !self.has_mutable_member(&program[root].ty),
                 });
             summary.writes |= !is_own && access.changes();
             summary.reads |= !is_own;
-            summary.goes_further |= !is_own && !self.is_to_operand(access, id);
+            summary.goes_further |= !is_own && (access.kind == Use::Lend || !self.is_to_operand(access, id));
         }
         let is_parallel = |&stmt: &StmtId| matches!(program[stmt].kind, StmtKind::Directive(index, _) if program.directives[index].has(Construct::Parallel));
         let regions: Vec<_> = program.stmts_in(body).filter(is_parallel).map(|stmt| program[stmt].range).collect();

@@ -1,10 +1,11 @@
 //! What the whole file says, gathered once so that no region has to search the others.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
 use crate::directive::{Argument, ClauseKind, Construct, Directive, Item};
 use crate::preprocess::TokenId;
-use crate::syntax::{Program, SymbolId};
+use crate::syntax::{FunctionId, Program, ScopeId, SymbolId, SymbolKind};
 
 pub struct Survey {
     /// The variables that a data clause names or that follow an `&`, either of which may put them on the device.
@@ -17,6 +18,17 @@ pub struct Survey {
     pub declares_variants: bool,
     /// Each `begin declare variant`, and its `end`.
     pub variant_marks: Vec<TokenId>,
+    /// The members of unions, and the bit-fields.
+    pub overlaid: BTreeSet<SymbolId>,
+    /// The members that are references.
+    pub references: BTreeSet<SymbolId>,
+    pub mutable_names: HashSet<Rc<str>>,
+    /// An attribute exempts some type from the aliasing rules.
+    pub has_may_alias: bool,
+    /// A `using` makes names of `std` visible.
+    pub uses_std: bool,
+    /// By the scopes of their parameters.
+    pub functions: HashMap<ScopeId, FunctionId>,
     /// For each directive, the last one before it whose statement has not ended.
     pub last_open: Vec<Option<usize>>,
 }
@@ -36,7 +48,27 @@ impl Survey {
             Argument::Items(items) if directive.kinds().any(is_team) => &items[..],
             _ => &[],
         });
+        let fields = || program.records.iter().flat_map(|record| record.fields.iter().copied());
+        let unions: Vec<_> = (program.records.iter())
+            .filter_map(|record| record.definition.filter(|_| program.text(record.keyword) == "union"))
+            .collect();
+        let is_overlaid = |&field: &SymbolId| {
+            program[field].kind == SymbolKind::Field { bit_field: true }
+                || unions.iter().any(|union| union.contains(program[field].token))
+        };
+        let is_mutable = |&field: &SymbolId| {
+            let words = (0..program[field].token).rev().map(|token| program.text(token));
+            words.take_while(|&word| !matches!(word, ";" | "{")).any(|word| word == "mutable")
+        };
+        let tokens = || program.unit.code().ids();
+        let follows_using = |token: TokenId| token > 0 && matches!(program.text(token - 1), "using" | "namespace");
         Self {
+            overlaid: fields().filter(is_overlaid).collect(),
+            references: fields().filter(|&field| program[field].ty.is_reference()).collect(),
+            mutable_names: fields().filter(is_mutable).map(|field| program[field].name.clone()).collect(),
+            has_may_alias: tokens().any(|token| matches!(program.text(token), "may_alias" | "__may_alias__")),
+            uses_std: tokens().any(|token| program.text(token) == "std" && follows_using(token)),
+            functions: program.functions.iter().enumerate().map(|(index, function)| (function.scope, FunctionId(index))).collect(),
             mappable: listed.map(variable).chain(addressed.map(|token| program.references[token])).flatten().collect(),
             for_team: allocated.filter_map(variable).collect(),
             orders_atomics: clauses()

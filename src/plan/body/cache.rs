@@ -3,7 +3,7 @@
 use super::sharing::Assignment;
 use super::*;
 use crate::directive::{Argument, Construct};
-use crate::plan::analysis::Polynomial;
+use crate::plan::analysis::{Directness, Effects, Guard, Lookout, Polynomial};
 use crate::plan::model::{Length, Path, PathStep};
 use crate::syntax::{BinaryOp, ExprId};
 
@@ -88,7 +88,8 @@ impl Walker<'_> {
         for paths in self.cached_items(index) {
             let (token, name) = (paths[0].range.start, program.unit.spell(paths[0].root.unwrap_or(paths[0].range)));
             match self.window(&paths, block, sliding) {
-                Ok(window) => {
+                Ok((window, guards)) => {
+                    self.out.guards.extend(guards);
                     window
                         .dimensions
                         .iter()
@@ -108,7 +109,8 @@ impl Walker<'_> {
         self.as_one_thread(sliding.map_or(Some(Owner::Team), |_| None), |walker| walker.quote(expr));
     }
 
-    fn window(&self, paths: &[Path], block: StmtId, sliding: Option<&Loop>) -> Result<Window, &'static str> {
+    fn window(&self, paths: &[Path], block: StmtId, sliding: Option<&Loop>) -> Result<(Window, Vec<Guard>), &'static str> {
+        const WRITTEN: &str = "it may be written while it is cached";
         let program = self.program;
         let path = &paths[0];
         let array = path.symbol.filter(|_| path.is_subscripted()).ok_or("only a section of a named array can be")?;
@@ -124,10 +126,14 @@ impl Walker<'_> {
             return Err("its elements are not in one block of memory");
         }
         let effects = self.analysis.effects(block);
-        if effects.calls.writes || effects.accesses.iter().any(|access| access.root == Some(array) && access.changes())
-        {
-            return Err("it may be written while it is cached");
+        let own = || effects.accesses.iter().filter(|access| access.root == Some(array));
+        if effects.calls.writes || own().any(|access| access.changes()) {
+            return Err(WRITTEN);
         }
+        if own().any(|access| access.kind.exposes()) {
+            return Err("the code takes an address in it");
+        }
+        let guards = self.unwritten(array, &effects).ok_or(WRITTEN)?;
         let dimensions = self.covering(paths).ok_or("its length is not a constant")?;
         let slides = self.motion(&dimensions, block, sliding)?;
         let rows: u64 = dimensions.iter().rev().skip(1).map(|dimension| dimension.1).product();
@@ -152,7 +158,26 @@ impl Walker<'_> {
                 && subscripts.len() == dimensions.len()
         });
         references.next().ok_or("nothing here reads it")?;
-        Ok(Window { array, dimensions, slides })
+        Ok((Window { array, dimensions, slides }, guards))
+    }
+
+    /// The guards under which no write among `effects` reaches the array by another name.
+    fn unwritten(&self, array: SymbolId, effects: &Effects) -> Option<Vec<Guard>> {
+        let (analysis, claims) = (self.analysis, self.setting.claims);
+        if self.setting.read_only.contains(&array) {
+            return Some(Vec::new());
+        }
+        let (aliases, elements) = (self.setting.rules?.aliases(), analysis.elements_of(array));
+        let is_private = |root: SymbolId| self.is_bound(root) && !self.program[root].ty.is_reference();
+        let writes = effects.accesses.iter().filter(|access| {
+            access.changes() && !(access.directness == Directness::Direct && access.root.is_some_and(is_private))
+        });
+        let mut guards = Vec::new();
+        let lookout = Lookout::new(analysis, claims.launch?, None);
+        for write in writes.map(|write| analysis.location(write)).filter(|write| aliases.may_overlap(write, &elements)) {
+            guards.extend(lookout.apart(&write, &elements).filter(|_| claims.may_guard)?);
+        }
+        Some(guards)
     }
 
     fn bound_polynomial(&self, expr: Option<ExprId>) -> Option<Polynomial> {

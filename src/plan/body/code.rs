@@ -318,7 +318,7 @@ impl Walker<'_> {
 
     /// Whether the host can safely work out `expr`, though perhaps from stale values.
     pub(super) fn can_be_guessed(&self, expr: ExprId) -> bool {
-        self.is_host_value(expr, |symbol| self.passing(symbol) != Some(Passing::Scratch))
+        self.is_host_value(expr, |symbol| !matches!(self.passing(symbol), Some(Passing::Scratch | Passing::Carried)))
     }
 
     fn is_host_value(&self, expr: ExprId, accepts: impl Fn(SymbolId) -> bool) -> bool {

@@ -35,6 +35,7 @@ impl Scene<'_> {
 
     pub fn is_in_order(&self) -> bool {
         self.clauses().any(|kind| matches!(kind, ClauseKind::Ordered))
+            || self.assignment.as_ref().is_some_and(|assignment| assignment.is_in_order)
     }
 
     pub fn has(&self, construct: Construct) -> bool {

@@ -1,16 +1,20 @@
 //! Which loops may run in parallel, and which levels they ask for.
 
-use super::super::analysis::{Aliasing, Analysis};
+use super::super::analysis::{Aliasing, Analysis, Guard, Launch, Surroundings};
 use crate::directive::{Binding, ClauseKind, Construct};
-use crate::syntax::{StmtId, StmtKind, SymbolId};
+use crate::syntax::{StmtId, StmtKind};
 
 #[derive(Clone, Copy)]
 pub struct Claims<'a> {
     pub analysis: &'a Analysis<'a>,
     /// The body of the enclosing function.
     pub scope: StmtId,
+    /// `None` in a device function.
+    pub launch: Option<&'a Launch>,
     /// Loops need no directive, and one without `independent` needs a proof, as under `kernels`.
     pub automatic: bool,
+    /// A proof may leave guards to the launch.
+    pub may_guard: bool,
 }
 
 /// A loop or a region that can use more than one thread. With no level named, the choice is free.
@@ -19,7 +23,9 @@ pub struct Claim {
     pub teams: bool,
     pub workers: bool,
     pub threads: bool,
-    pub must_not_overlap: Vec<(SymbolId, SymbolId)>,
+    pub guards: Vec<Guard>,
+    /// The analysis has shown that its trips are independent. Otherwise a directive says so.
+    pub is_proven: bool,
 }
 
 impl Claim {
@@ -60,8 +66,12 @@ impl Claims<'_> {
     ) -> Result<Claim, String> {
         let subject =
             self.analysis.canonical_loop(stmt).map_err(|_| "it does not count its trips in advance".to_owned())?;
-        let must_not_overlap = self.analysis.independence(&subject, directive, aliasing, self.scope)?;
-        Ok(Claim { must_not_overlap, ..claim })
+        let surroundings = Surroundings { scope: self.scope, launch: self.launch };
+        let guards = self.analysis.independence(&subject, directive, aliasing, surroundings)?;
+        if !guards.is_empty() && !self.may_guard {
+            return Err("it depends on a check at launch".into());
+        }
+        Ok(Claim { guards, is_proven: true, ..claim })
     }
 
     /// `None` if the directive asks for no parallelism, and a reason if it cannot have what it asks for.

@@ -25,7 +25,7 @@ mod tuning;
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::analysis::Analysis;
+use super::analysis::{Analysis, Guard};
 use super::capture::Rules;
 use super::device::*;
 use super::model::Passing;
@@ -123,6 +123,8 @@ pub struct Walked {
     pub redeclared: BTreeSet<SymbolId>,
     /// Sections that a reduction over all teams needs on the device.
     pub reduced: Vec<super::model::Path>,
+    /// What must hold for the body to be right.
+    pub guards: Vec<Guard>,
     pub lessons: Lessons,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -162,6 +164,20 @@ pub enum Entry {
         is_one_loop: bool,
     },
     Function,
+}
+
+impl Entry {
+    /// The same code, for a walk that may make fewer claims.
+    pub fn under(&self, claims: &Claims) -> Self {
+        match self {
+            &Self::Construct { directive, body } => Self::Construct { directive, body },
+            Self::Statements { stmts, is_one_loop } => {
+                let is_one_loop = *is_one_loop && claims.claim(claims.analysis.program.sole(stmts[0])).is_some();
+                Self::Statements { stmts: stmts.clone(), is_one_loop }
+            }
+            Self::Function => Self::Function,
+        }
+    }
 }
 
 pub fn walk(setting: &Setting, entry: &Entry, mode: Mode) -> Walked {

@@ -155,7 +155,7 @@ impl Walker<'_> {
                 _ => return,
             }
             assignment.absorbed.extend(index);
-            claim.must_not_overlap.append(&mut inner_claim.must_not_overlap);
+            claim.guards.append(&mut inner_claim.guards);
         }
     }
 }

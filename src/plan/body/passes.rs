@@ -114,7 +114,10 @@ impl Walker<'_> {
                 },
             }
         }
-        arrays.into_iter().collect()
+        // The address of a staged element is not the one in the array.
+        let accesses = self.analysis.effects(inner.body).accesses;
+        let is_addressed = |array| accesses.iter().any(|access| access.root == Some(array) && access.kind.exposes());
+        arrays.into_iter().filter(|&array| !is_addressed(array)).collect()
     }
 
     /// The array, if `expr` is the element of a read-only one that the loop's variable names.

@@ -148,7 +148,7 @@ impl Walker<'_> {
         if let Some(symbol) = named.filter(|&symbol| {
             let binding = self.binding(symbol);
             let is_unlisted = binding.holder == Holder::Region || self.implied_copies.contains(&binding.key);
-            is_unlisted && scene.spans_teams && is_openacc && is_listed
+            is_unlisted && scene.spans_teams && is_openacc && (is_listed || !self.is_firstprivate(symbol))
         }) {
             self.out.lessons.mapped.insert(symbol);
         }

@@ -16,12 +16,14 @@ pub struct Assignment {
     /// Each thread does the work of a team.
     pub is_widened: bool,
     pub tiling: Option<Tiling>,
+    /// The first thread makes all the trips.
+    pub is_in_order: bool,
 }
 
 impl Assignment {
     /// With no level yet.
     pub fn new(nest: Vec<Loop>, tiling: Option<Tiling>) -> Self {
-        Self { nest, tiling, absorbed: Vec::new(), over_teams: false, within: Within::Nobody, is_widened: false }
+        Self { nest, tiling, absorbed: Vec::new(), over_teams: false, within: Within::Nobody, is_widened: false, is_in_order: false }
     }
 
     pub fn body(&self) -> StmtId {
@@ -66,30 +68,18 @@ impl Walker<'_> {
             self.remark(token, "this loop stays in order: no level of parallelism is left for it");
             return None;
         }
-        if let Some(&(first, second)) = claim
-            .must_not_overlap
-            .iter()
-            .find(|pair| [pair.0, pair.1].iter().any(|&s| self.passing(s).is_none() && self.reach(s) != Reach::Member))
-        {
-            self.remark(
-                token,
-                format!(
-                    "this loop stays in order: `{}` and `{}` may overlap",
-                    program[first].name, program[second].name
-                ),
-            );
-            return None;
-        }
-        self.out.shape.must_not_overlap.append(&mut claim.must_not_overlap);
-        let is_in_order =
+        self.out.guards.append(&mut claim.guards);
+        let is_ordered =
             directive.is_some_and(|directive| directive.kinds().any(|kind| matches!(kind, ClauseKind::Ordered)));
+        let obstacle = match () {
+            () if is_ordered => Some("its clauses ask for an order".into()),
+            () if claim.is_proven => None,
+            () => self.unlisted_order(directive, &assignment),
+        };
+        assignment.is_in_order = obstacle.is_some();
         self.remark(
             token,
-            if is_in_order {
-                "one thread runs this loop, since its clauses ask for an order".into()
-            } else {
-                describe(&assignment)
-            },
+            obstacle.map_or_else(|| describe(&assignment), |reason| format!("one thread runs this loop, since {reason}")),
         );
         Some(assignment)
     }
@@ -137,7 +127,6 @@ impl Walker<'_> {
             () if has_room_for_workers
                 && !is_innermost
                 && !claim.workers
-                && claim.must_not_overlap.is_empty()
                 && self.suits_warps(directive, depth, assignment)
                 && self.may_widen(directive, assignment, depth) =>
             {

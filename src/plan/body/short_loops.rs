@@ -60,7 +60,6 @@ impl Walker<'_> {
         };
         self.setting.claims.claim(stmt).is_none_or(|claim| {
             !claim.teams
-                && claim.must_not_overlap.is_empty()
                 && self.analysis.canonical_loop(subject).is_ok_and(|found| self.is_short(&found, outer))
         })
     }

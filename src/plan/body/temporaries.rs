@@ -1,9 +1,10 @@
 //! Variables that no clause makes private, but that a construct's threads or teams must each have.
 
 use super::construct::{Depth, Scene};
-use super::private::{Frame, Wishes};
+use super::private::{Frame, Wishes, makes_private};
+use super::sharing::Assignment;
 use super::*;
-use crate::directive::{ClauseKind, Construct};
+use crate::directive::{ClauseKind, Construct, Directive};
 use crate::plan::analysis::Use;
 use crate::plan::model::Path;
 
@@ -70,6 +71,35 @@ impl Walker<'_> {
         variables.filter(|&symbol| !program[body].range.contains(program[symbol].token)).collect()
     }
 
+    pub(super) fn is_firstprivate(&self, symbol: SymbolId) -> bool {
+        self.setting.rules.is_some_and(|rules| rules.is_firstprivate(symbol))
+    }
+
+    /// Why a loop that a directive calls parallel must keep its order all the same: with no clause to say how, it
+    /// accumulates in a way that no reduction gives.
+    pub(super) fn unlisted_order(&mut self, directive: Option<&Directive>, assignment: &Assignment) -> Option<String> {
+        let (program, body) = (self.program, assignment.body());
+        let absorbed = assignment.absorbed.iter().map(|&index| &program.directives[index]);
+        let private = directive.into_iter().chain(absorbed).flat_map(Directive::kinds).filter(|kind| makes_private(kind));
+        let listed: Vec<_> = private.flat_map(ClauseKind::items).filter_map(|item| program.references[item.root.start]).collect();
+        for symbol in self.written_scalars(body) {
+            if listed.contains(&symbol) || self.analysis.is_private_within(body, symbol) {
+                continue;
+            }
+            let reason = match self.analysis.accumulator(body, symbol).map(|accumulator| accumulator.reordering) {
+                None => continue,
+                Some(Ok(guards)) if guards.is_empty() || self.setting.claims.may_guard => {
+                    self.out.guards.extend(guards);
+                    continue;
+                }
+                Some(Ok(_)) => "that depends on a type that only the compiler knows",
+                Some(Err(reason)) => reason,
+            };
+            return Some(format!("no clause names `{}`, whose updates cannot be reordered: {reason}", program[symbol].name));
+        }
+        None
+    }
+
     /// Scalars that the threads of a loop would otherwise race on.
     pub(super) fn temporaries(&mut self, scene: &Scene, frame: &mut Frame) {
         let program = self.program;
@@ -96,9 +126,13 @@ impl Walker<'_> {
                 continue;
             }
             let path = Path::whole(program, symbol, program[stmt].range);
-            if let Some(operator) = self.analysis.accumulator(body, symbol).filter(|_| scene.assignment.is_some()) {
-                self.remark(scene.token, format!("`{}` is treated as a reduction", program[symbol].name));
-                self.reduction(scene, operator, path, false, frame);
+            if let Some(accumulator) = self.analysis.accumulator(body, symbol).filter(|_| scene.assignment.is_some()) {
+                if !scene.is_in_order() {
+                    self.remark(scene.token, format!("`{}` is treated as a reduction", program[symbol].name));
+                    self.reduction(scene, accumulator.operator, path, false, frame);
+                } else if scene.spans_teams && scene.has(Construct::AccLoop) && !self.is_firstprivate(symbol) {
+                    self.out.lessons.mapped.extend(self.passing(symbol).map(|_| symbol));
+                }
                 continue;
             }
             let Some(temporary) = self.analysis.temporary(body, symbol).filter(|_| !is_shared(symbol)) else {

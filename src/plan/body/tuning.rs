@@ -17,7 +17,6 @@ impl Walker<'_> {
         depth != Depth::Inner
             && assignment.over_teams
             && !(calls.asks_for_team || calls.needs_context())
-            && self.out.shape.must_not_overlap.is_empty()
     }
 
     /// Settles the order in which a loop's threads take its trips, and how many teams need run.

@@ -1,0 +1,75 @@
+// Looks at what the device holds in the middle of a directive.
+#include "op.h"
+
+namespace offramp_host {
+namespace {
+
+// Null if the address is in no allocation, or could belong to two.
+AllocationRef allocation_at(Op &op, Address device) {
+  AllocationRef found;
+  Lock lock(op.device->table.mutex);
+  for (const auto &listed : op.device->table.entries) {
+    const Entry &entry = *listed.second;
+    const Address host = device - entry.allocation->offset;
+    const bool is_base = std::find(entry.bases.begin(), entry.bases.end(), host) != entry.bases.end();
+    if (!is_base && !entry.allocation->host.contains(host)) continue;
+    if (found && found != entry.allocation) return nullptr;
+    found = entry.allocation;
+  }
+  if (found) touch(op, found);
+  return found;
+}
+
+void fetch(Op &op, const char *name, void *host, Address device, size_t bytes) {
+  op.work.add({Move::Look, name, address_of(host), device, bytes});
+  op.work.flush();
+  op.work.stream->synchronize(op.site);
+}
+
+} // namespace
+
+void drop_unchanged(Op &op) {
+  for (Piece &piece : op.pieces) {
+    if (!piece.has(OFFRAMP_IF_CHANGED) || !piece.has(OFFRAMP_FROM) || !piece.counted) continue;
+    std::vector<Address> attached;
+    {
+      Lock lock(op.device->table.mutex);
+      const Entry &entry = *piece.entry;
+      if (entry.removed || entry.lifetime != Lifetime::Counted || entry.structured + entry.dynamic > 1) {
+        piece.flags &= ~OFFRAMP_FROM;
+        continue;
+      }
+      for (const auto &pointer : entry.allocation->attachments)
+        if (piece.host.contains(pointer_range(pointer.first))) attached.push_back(pointer.first);
+    }
+    std::vector<char> bytes(piece.host.bytes());
+    fetch(op, piece.name, bytes.data(), piece.host.begin + piece.entry->allocation->offset, bytes.size());
+    for (Address pointer : attached) std::memcpy(&bytes[pointer - piece.host.begin], pointer_to(pointer), sizeof pointer);
+    if (!std::memcmp(bytes.data(), pointer_to(piece.host.begin), bytes.size())) piece.flags &= ~OFFRAMP_FROM;
+  }
+}
+
+} // namespace offramp_host
+
+using namespace offramp_host;
+
+void *offramp_device_extent(offramp_op *op, offramp_address device, void **device_begin, void **device_end) {
+  const AllocationRef allocation = complete_items(*op) ? allocation_at(*op, address_of(device)) : nullptr;
+  if (!allocation) return nullptr;
+  *device_begin = pointer_to(allocation->host.begin + allocation->offset);
+  *device_end = pointer_to(allocation->host.end + allocation->offset);
+  return pointer_to(address_of(device) - allocation->offset);
+}
+
+int offramp_fetch(offramp_op *op, void *host, offramp_address device, offramp_size bytes) {
+  if (!complete_items(*op)) return false;
+  const Range wanted{address_of(device), address_of(device) + bytes};
+  const auto &scratch = op->work.scratch;
+  if (std::none_of(scratch.begin(), scratch.end(), [&](const Block &block) { return block.used.contains(wanted); })) {
+    const AllocationRef allocation = allocation_at(*op, wanted.begin);
+    if (!allocation || !allocation->host.contains(Range{wanted.begin - allocation->offset, wanted.end - allocation->offset}))
+      return false;
+  }
+  fetch(*op, "a value that the launch depends on", host, wanted.begin, bytes);
+  return true;
+}

@@ -1,0 +1,177 @@
+//! The launches of a region's kernels in turn, and the guards that choose between a kernel and its ordered version.
+
+use super::Host;
+use crate::emit::code::Code;
+use crate::emit::types::Types;
+use crate::emit::updates::operator_name;
+use crate::plan::analysis::{Atom, Guard, Polynomial, Storage, TypeSource};
+use crate::plan::{Kernel, Passing, Region};
+use crate::preprocess::TokenRange;
+use crate::syntax::{ExprId, ExprKind, SymbolId};
+
+impl Host<'_> {
+    /// `launch` writes one launch, which gets braces of its own if it `needs_scope`.
+    pub fn launches(
+        &self,
+        region: &Region,
+        whole: TokenRange,
+        needs_scope: bool,
+        code: &mut Code,
+        mut launch: impl FnMut(&Kernel, &mut Code),
+    ) {
+        let mut kernels = region.kernels.iter();
+        while let Some(kernel) = kernels.next() {
+            let ordered = if kernel.guards.is_empty() { None } else { kernels.next() };
+            if ordered.is_some() {
+                let lookup = Lookup { host: self, region, types: Types::new(self.emitter, Some(whole), self.namer.clone()) };
+                let tests: Vec<_> = kernel.guards.iter().map(|guard| lookup.test(guard)).collect();
+                code.open("");
+                lookup.types.aliases().iter().for_each(|alias| code.line(alias));
+                code.open(format!("if ({})", tests.join(" &&\n    ")));
+            } else if needs_scope {
+                code.open("");
+            }
+            launch(kernel, code);
+            if let Some(ordered) = ordered {
+                code.reopen("else");
+                launch(ordered, code);
+                code.close();
+            }
+            if ordered.is_some() || needs_scope {
+                code.close();
+            }
+        }
+        for symbol in region.carried() {
+            code.line(format!("offramp::carry_back({}, {}, {});", self.op, self.root(Some(symbol)), self.scratch[&symbol]));
+        }
+    }
+}
+
+/// Spells what the device holds, for the host to look at.
+struct Lookup<'a> {
+    host: &'a Host<'a>,
+    region: &'a Region,
+    types: Types<'a>,
+}
+
+impl Lookup<'_> {
+    fn test(&self, guard: &Guard) -> String {
+        let op = &self.host.op;
+        match guard {
+            Guard::Apart(left, right) => format!("offramp::apart({op}, {}, {})", self.storage(left), self.storage(right)),
+            Guard::Holds(storage, subscripts) => {
+                let array = match *storage {
+                    Storage::Variable(array) if self.passing(array) != Some(Passing::Pointer) => self.object(array),
+                    Storage::Variable(pointer) | Storage::Pointee(pointer) => self.variable(pointer),
+                    Storage::MemberPointee(member) => self.value(member),
+                    Storage::This => format!("offramp::translated({op}, this)"),
+                };
+                let index = |subscript| format!("[{}]", self.polynomial(subscript, "offramp_int"));
+                let element: String = subscripts.iter().map(index).collect();
+                format!("offramp::holds({op}, {}, &{array}{element})", self.storage(storage))
+            }
+            Guard::Fits(extent, bits) => format!("offramp::fits({}, {bits})", self.polynomial(extent, "double")),
+            &Guard::IsTruthValue(variable) => format!("offramp::is_truth_value({})", self.variable(variable)),
+            Guard::Reorders { operator, target, operands } => {
+                let types: String = [target].into_iter().chain(operands).map(|source| format!(", {}", self.ty(source))).collect();
+                format!("offramp::reorders<{}{types}>()", operator_name(*operator))
+            }
+            Guard::IsInteger(source) => format!("std::is_integral<offramp::Number<{}>>::value", self.ty(source)),
+        }
+    }
+
+    fn ty(&self, source: &TypeSource) -> String {
+        let (program, text) = (self.host.emitter.program, &self.host.text);
+        let is_outside = |symbol: SymbolId| !program[self.region.body].range.contains(program[symbol].token);
+        match *source {
+            TypeSource::Known(name) => name.into(),
+            TypeSource::Variable(symbol) if is_outside(symbol) => format!("decltype({})", self.host.root(Some(symbol))),
+            TypeSource::Variable(symbol) => self.types.of_new(symbol, text).id(),
+            TypeSource::Cast(cast) => self.types.here(&program.type_of(cast), text).id(),
+        }
+    }
+
+    fn passing(&self, symbol: SymbolId) -> Option<Passing> {
+        self.region.captures.iter().find(|capture| capture.symbol == Some(symbol)).map(|capture| capture.passing)
+    }
+
+    /// An address that leads the runtime to an allocation.
+    fn storage(&self, storage: &Storage) -> String {
+        let host = self.host;
+        match *storage {
+            Storage::This => "this".into(),
+            Storage::Variable(symbol) => match self.passing(symbol) {
+                Some(Passing::Scratch | Passing::Carried) => format!("offramp::Own{{&{}}}", host.scratch[&symbol]),
+                Some(Passing::Pointer) if host.emitter.program[symbol].ty.is_array() => host.value(symbol, &self.types),
+                _ => format!("std::addressof({})", host.root(Some(symbol))),
+            },
+            Storage::Pointee(symbol) if self.passing(symbol) == Some(Passing::Pointer) => host.value(symbol, &self.types),
+            Storage::Pointee(symbol) => format!("offramp::OnDevice{{{}}}", self.variable(symbol)),
+            Storage::MemberPointee(member) => format!("offramp::OnDevice{{{}}}", self.value(member)),
+        }
+    }
+
+    /// The device's copy of a variable, which the host must not read.
+    fn object(&self, symbol: SymbolId) -> String {
+        let (host, op) = (self.host, &self.host.op);
+        match self.passing(symbol) {
+            _ if host.emitter.program[symbol].is_field() => {
+                format!("offramp::translated({op}, this)->{}", host.emitter.name(symbol))
+            }
+            Some(Passing::Scratch | Passing::Carried) => host.scratch[&symbol].clone(),
+            Some(Passing::InPlace) => host.root(Some(symbol)),
+            _ => format!("offramp::mapped({op}, {})", host.root(Some(symbol))),
+        }
+    }
+
+    fn variable(&self, symbol: SymbolId) -> String {
+        let (host, op) = (self.host, &self.host.op);
+        match self.passing(symbol) {
+            Some(Passing::Value | Passing::Copied | Passing::ByType | Passing::SharedByType) => host.value(symbol, &self.types),
+            Some(Passing::Pointer) => format!("offramp::translated({op}, {})", host.value(symbol, &self.types)),
+            _ => format!("offramp::fetched({op}, {})", self.object(symbol)),
+        }
+    }
+
+    /// Of a variable, a member of one, or a constant.
+    fn value(&self, expr: ExprId) -> String {
+        let program = self.host.emitter.program;
+        match (program.variable(expr), &program[program.bare(expr)].kind) {
+            (Some(variable), _) => self.variable(variable),
+            (None, ExprKind::Member { .. }) => format!("offramp::fetched({}, {})", self.host.op, self.member(expr)),
+            (None, _) => self.host.text.operand(expr),
+        }
+    }
+
+    fn member(&self, expr: ExprId) -> String {
+        let program = self.host.emitter.program;
+        match (program.variable(expr), &program[program.bare(expr)].kind) {
+            (Some(variable), _) => self.object(variable),
+            (None, &ExprKind::Member { base, arrow, name }) => {
+                let name = self.host.text.words(TokenRange::single(name));
+                if arrow { format!("{}->{name}", self.value(base)) } else { format!("{}.{name}", self.member(base)) }
+            }
+            (None, _) => unreachable!("a guard reads only variables and their members"),
+        }
+    }
+
+    fn polynomial(&self, polynomial: &Polynomial, ty: &str) -> String {
+        polynomial_text(polynomial, ty, |atom| match atom {
+            &Atom::Variable(symbol) => self.variable(symbol),
+            Atom::Spelt(spelt) => self.value(spelt.expr),
+        })
+    }
+}
+
+/// The polynomial, worked out in the type `ty`.
+pub fn polynomial_text(polynomial: &Polynomial, ty: &str, name: impl Fn(&Atom) -> String) -> String {
+    let term = |(atoms, factor): (&[Atom], i128)| {
+        let product = atoms.iter().map(&name).collect::<Vec<_>>().join(" * ");
+        match factor {
+            _ if atoms.is_empty() => factor.to_string(),
+            1 => format!("({ty}){product}"),
+            _ => format!("{factor} * ({ty}){product}"),
+        }
+    };
+    polynomial.terms().map(term).reduce(|sum, next| format!("{sum} + {next}")).unwrap_or("0".into())
+}

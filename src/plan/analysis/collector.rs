@@ -1,0 +1,496 @@
+//! Finds the effects of each kind of statement and expression. The matches name every kind, so that a new one does not
+//! compile until its effects are decided.
+
+use std::collections::HashSet;
+
+use super::{Access, Analysis, Callee, Directness, Effects, Routine, Summary, Use, library};
+use crate::source::Language;
+use crate::syntax::*;
+
+pub fn collect(analysis: &Analysis, node: Node) -> Effects {
+    let mut collector = Collector { analysis, accesses: Vec::new(), seen: HashSet::new(), calls: Summary::default() };
+    collector.node(node);
+    Effects::new(collector.accesses, collector.calls)
+}
+
+struct Collector<'a> {
+    analysis: &'a Analysis<'a>,
+    accesses: Vec<Access>,
+    seen: HashSet<Access>,
+    calls: Summary,
+}
+
+/// How something of type `ty` uses what initialises it.
+fn binding_use(ty: &Type) -> Use {
+    match (ty.is_reference(), ty.is_constant()) {
+        (false, _) => Use::Read,
+        (true, true) => Use::Lend,
+        (true, false) => Use::Escape,
+    }
+}
+
+impl Collector<'_> {
+    fn record(&mut self, access: Access) {
+        if access.changes() && self.analysis.is_mutable_member(access.expr) {
+            self.calls.writes_const = true;
+        }
+        if self.seen.insert(access.clone()) {
+            self.accesses.push(access);
+        }
+    }
+
+    /// A use of memory that no variable leads to.
+    fn record_unknown(&mut self, expr: ExprId, kind: Use) {
+        self.record(Access { expr, root: None, directness: Directness::Indirect, kind });
+    }
+
+    fn children(&mut self, node: impl Into<Node>) {
+        self.analysis.program.children(node.into()).into_iter().for_each(|child| self.node(child));
+    }
+
+    fn node(&mut self, node: Node) {
+        let stmt = match node {
+            Node::Expr(expr) => return self.expr(expr, Use::Read),
+            Node::Stmt(stmt) => stmt,
+        };
+        match &self.analysis.program[stmt].kind {
+            StmtKind::Declaration(variables) => variables.iter().for_each(|&variable| self.declared(variable)),
+            &StmtKind::RangeFor { variable, range, body } => {
+                self.iterated(variable, range);
+                self.node(body.into());
+            }
+            StmtKind::Expr(_)
+            | StmtKind::Block(_)
+            | StmtKind::If { .. }
+            | StmtKind::Switch { .. }
+            | StmtKind::Loop { .. }
+            | StmtKind::DoWhile { .. }
+            | StmtKind::Return(_)
+            | StmtKind::Try(_)
+            | StmtKind::Directive(..)
+            | StmtKind::Pragma(_) => self.children(stmt),
+            StmtKind::Empty | StmtKind::Label | StmtKind::Goto(_) | StmtKind::Break | StmtKind::Continue => {}
+        }
+    }
+
+    fn iterated(&mut self, declaration: StmtId, range: StmtId) {
+        let program = self.analysis.program;
+        let (StmtKind::Declaration(variables), &StmtKind::Expr(container)) =
+            (&program[declaration].kind, &program[range].kind)
+        else {
+            return self.calls |= Summary::UNKNOWN;
+        };
+        let kind = variables.first().map_or(Use::Escape, |&variable| binding_use(&program[variable].ty));
+        let holds_elements = self.analysis.holds_elements(&program.type_of(container));
+        self.implied(self.analysis.iteration(container), &[container]);
+        self.place(container, container, if holds_elements { Directness::Direct } else { Directness::Either }, kind);
+    }
+
+    fn declared(&mut self, variable: SymbolId) {
+        let variable = &self.analysis.program[variable];
+        if let Some(length) = variable.ty.length() {
+            self.expr(length, Use::Read);
+        }
+        if !variable.ty.is_reference() {
+            self.calls |= self.analysis.summary_of_making(&variable.ty);
+        }
+        self.implied(self.analysis.unpacking(variable), variable.initializer.as_slice());
+        if let Some(initializer) = variable.initializer {
+            self.initialiser(initializer, &variable.ty);
+        }
+    }
+
+    fn initialiser(&mut self, expr: ExprId, ty: &Type) {
+        match &self.analysis.program[expr].kind {
+            ExprKind::List(parts) if ty.is_reference() || self.analysis.holds_reference(ty) => {
+                parts.iter().for_each(|&part| self.expr(part, Use::Escape))
+            }
+            _ => self.expr(expr, binding_use(ty)),
+        }
+    }
+
+    /// What an overloaded operator or a conversion does, besides what the built-in one would.
+    fn overloads(&mut self, expr: ExprId) {
+        let (analysis, program) = (self.analysis, self.analysis.program);
+        let ty = program.type_of(expr);
+        if !ty.is_unknown() {
+            self.implied(analysis.conversions(&ty), &[expr]);
+        }
+        let operands = match program[expr].kind {
+            ExprKind::Binary(_, left, right) | ExprKind::Assign(_, left, right) => vec![left, right],
+            ExprKind::Unary(_, operand) | ExprKind::Step { operand, .. } => vec![operand],
+            _ => return,
+        };
+        if let Some(Callee::User { functions, .. }) = analysis.callee(expr) {
+            self.implied(functions, &operands);
+        }
+    }
+
+    /// Calls that the text does not show. What they do to their operands is recorded as accesses to those.
+    fn implied(&mut self, functions: Vec<FunctionId>, operands: &[ExprId]) {
+        for function in functions {
+            let summary = self.analysis.summary(function);
+            for (position, &operand) in operands.iter().enumerate() {
+                if self.analysis.changes_operand(function, position) {
+                    self.place(operand, operand, Directness::Direct, Use::Escape);
+                }
+            }
+            let is_seen = !summary.goes_further && !summary.writes_const;
+            self.calls |= if is_seen { Summary { writes: false, reads: false, ..summary } } else { summary };
+        }
+    }
+
+    /// A conversion to `ty`, or a copy of one.
+    fn made(&mut self, ty: &Type, source: ExprId) {
+        let analysis = self.analysis;
+        let Some(Callee::User { functions, .. }) = ty.object().record().and_then(|_| analysis.special_members(ty))
+        else {
+            return;
+        };
+        let (constructors, others) =
+            functions.into_iter().partition(|&function| analysis.program[function].kind == FunctionKind::Constructor);
+        self.implied(constructors, &[source]);
+        self.implied(others, &[]);
+    }
+
+    fn expr(&mut self, expr: ExprId, kind: Use) {
+        let (analysis, program) = (self.analysis, self.analysis.program);
+        if analysis.has_overloads {
+            self.overloads(expr);
+        }
+        match &program[expr].kind {
+            ExprKind::Name(_)
+            | ExprKind::Index(..)
+            | ExprKind::Member { .. }
+            | ExprKind::Unary(UnaryOp::Dereference, _) => {
+                let ty = program.type_of(expr);
+                let decays = !kind.changes() && ty.is_array();
+                let kind = match (decays, ty.is_constant() || kind == Use::Lend) {
+                    (false, _) => kind,
+                    (true, true) => Use::Lend,
+                    (true, false) => Use::Escape,
+                };
+                self.place(expr, expr, Directness::Direct, kind);
+            }
+            &ExprKind::Paren(inner) | &ExprKind::Designated(_, inner) => self.expr(inner, kind),
+            &ExprKind::Unary(UnaryOp::Real | UnaryOp::Imaginary, whole) => self.part_of(whole, kind),
+            &ExprKind::Unary(UnaryOp::Address, inner) => self.expr(inner, Use::Escape),
+            &ExprKind::Unary(UnaryOp::Plus | UnaryOp::Minus | UnaryOp::Not | UnaryOp::Complement, operand) => {
+                self.expr(operand, Use::Read)
+            }
+            ExprKind::Cast(ty, inner) => self.cast(ty, *inner, kind),
+            &ExprKind::Step { operand, .. } => self.assigned(operand, Use::Update, kind),
+            &ExprKind::Assign(op, target, value) => {
+                self.expr(value, Use::Read);
+                self.assigned(target, if op.is_some() { Use::Update } else { Use::Write }, kind);
+            }
+            &ExprKind::Binary(op, left, right) => self.binary(expr, op, [left, right], kind),
+            &ExprKind::Conditional(condition, yes, no) => {
+                self.expr(condition, Use::Read);
+                [yes, no].into_iter().for_each(|branch| self.expr(branch, kind));
+            }
+            ExprKind::Call(callee, arguments) => self.call(expr, Some(*callee), arguments, kind),
+            ExprKind::Construct(ty, arguments) if ty.is_reference() => {
+                arguments.iter().for_each(|&argument| self.expr(argument, kind))
+            }
+            ExprKind::Construct(ty, _) if ty.is_scalar() => self.children(expr),
+            ExprKind::Construct(ty, arguments) => {
+                self.call(expr, None, arguments, Use::Read);
+                if analysis.holds_reference(ty) {
+                    arguments.iter().for_each(|&argument| self.expr(argument, Use::Escape));
+                }
+            }
+            ExprKind::CompoundLiteral(ty, list) => self.initialiser(*list, ty),
+            ExprKind::List(parts) => parts.iter().for_each(|&part| self.expr(part, kind)),
+            ExprKind::Block(_) => self.children(expr),
+            &ExprKind::Lambda(lambda) => self.lambda(lambda),
+            ExprKind::Heap(..) => {
+                self.calls |= analysis.summary_of(analysis.callee(expr).as_ref());
+                self.calls.writes = true;
+                self.children(expr);
+            }
+            ExprKind::HostFeature => self.calls |= Summary::UNKNOWN,
+            ExprKind::Unread(names) => {
+                self.calls |= Summary::UNKNOWN;
+                names.iter().for_each(|&name| self.expr(name, Use::Escape));
+            }
+            ExprKind::This
+            | ExprKind::Literal
+            | ExprKind::SizeOf(_)
+            | ExprKind::SizeOfType(_)
+            | ExprKind::Unevaluated => {}
+        }
+    }
+
+    /// To write a part of an object keeps the rest.
+    fn part_of(&mut self, whole: ExprId, kind: Use) {
+        self.expr(whole, if kind == Use::Write { Use::Update } else { kind });
+    }
+
+    /// In C++ the result of an assignment is its target, which `result` uses in turn.
+    fn assigned(&mut self, target: ExprId, kind: Use, result: Use) {
+        self.expr(target, kind);
+        if result != Use::Read {
+            self.expr(target, result);
+        }
+    }
+
+    fn cast(&mut self, ty: &Type, inner: ExprId, kind: Use) {
+        let is_constant = |ty: &Type| ty.element().unwrap_or_else(|| ty.clone()).is_constant();
+        let from = self.analysis.program.type_of(inner);
+        let may_be_constant = is_constant(&from) || from.is_unknown();
+        self.calls.writes_const |= (ty.is_reference() || ty.is_pointer()) && !is_constant(ty) && may_be_constant;
+        if ty.is_reference() {
+            return self.part_of(inner, kind);
+        }
+        self.made(ty, inner);
+        self.expr(inner, Use::Read);
+    }
+
+    fn binary(&mut self, expr: ExprId, op: BinaryOp, [left, right]: [ExprId; 2], kind: Use) {
+        let program = self.analysis.program;
+        match (op, program.text(program[left].range.end)) {
+            (BinaryOp::Other, ".*") => self.part_of(left, kind),
+            (BinaryOp::Other, "->*") => {
+                self.expr(left, Use::Read);
+                self.record_unknown(expr, kind);
+            }
+            _ => self.expr(left, Use::Read),
+        }
+        self.expr(right, if op == BinaryOp::Comma { kind } else { Use::Read });
+        // An overloaded operator may give a reference.
+        if kind.changes() && !matches!(op, BinaryOp::Comma | BinaryOp::Other) && !program.type_of(expr).is_scalar() {
+            self.calls |= self.analysis.summary_of(self.analysis.callee(expr).as_ref());
+        }
+    }
+
+    fn lambda(&mut self, lambda: FunctionId) {
+        let program = self.analysis.program;
+        for &capture in &program[lambda].member_initializers {
+            let is_reference = program[capture].range.start.checked_sub(3).is_some_and(|at| program.text(at) == "&");
+            self.expr(capture, if is_reference { Use::Escape } else { Use::Read });
+        }
+        if let Some(body) = program[lambda].body {
+            let effects = self.analysis.effects(body);
+            self.calls |= effects.calls;
+            effects.accesses.into_iter().for_each(|access| self.record(access));
+        }
+    }
+
+    /// Records the use of the lvalue `whole`, of which `part` is what remains to be looked at.
+    fn place(&mut self, whole: ExprId, part: ExprId, directness: Directness, kind: Use) {
+        let (analysis, program) = (self.analysis, self.analysis.program);
+        if let Some(variable) = program.variable(part) {
+            return self.record(Access { expr: whole, root: Some(variable), directness, kind });
+        }
+        let base = match program[part].kind {
+            ExprKind::Name(_) => return,
+            ExprKind::Member { base, .. } if analysis.member_kind(part) == super::location::MemberKind::Reference => {
+                self.expr(base, Use::Read);
+                return self.record_unknown(whole, kind);
+            }
+            ExprKind::Paren(base) | ExprKind::Member { base, arrow: false, .. } => {
+                return self.place(whole, base, directness, kind);
+            }
+            // `i[a]`
+            ExprKind::Index(base, _) if program.type_of(base).number().is_some() => {
+                self.children(part);
+                return self.record_unknown(whole, kind);
+            }
+            ExprKind::Index(base, index) => {
+                self.expr(index, Use::Read);
+                base
+            }
+            ExprKind::Member { base, .. } | ExprKind::Unary(UnaryOp::Dereference, base) => base,
+            _ if directness == Directness::Direct => return self.part_of(part, kind),
+            _ => {
+                self.record_unknown(whole, kind);
+                return self.expr(part, Use::Read);
+            }
+        };
+        let ty = program.type_of(base);
+        let is_inline = analysis.holds_elements(&ty);
+        if !is_inline {
+            self.expr(base, Use::Read);
+            let operator = analysis.callee(part);
+            self.calls |= analysis.summary_of(operator.as_ref());
+            if let Some(Callee::User { functions, .. }) = operator {
+                self.implied(functions, &[base]);
+            }
+        }
+        let through = match directness {
+            _ if ty.is_pointer() => Directness::Indirect,
+            Directness::Direct if !is_inline => Directness::Either,
+            other => other,
+        };
+        if through == Directness::Direct || ty.is_array() {
+            return self.place(whole, base, through, kind);
+        }
+        self.record(Access { expr: whole, root: analysis.root_of(base), directness: through, kind });
+    }
+
+    /// `kind` is how the result is used.
+    fn call(&mut self, call: ExprId, callee: Option<ExprId>, arguments: &[ExprId], kind: Use) {
+        let (analysis, program) = (self.analysis, self.analysis.program);
+        let target = analysis.callee(call);
+        let summary = analysis.summary_of(target.as_ref());
+        self.calls |= summary;
+        let functions = match target {
+            Some(Callee::User { ref functions, .. }) => functions.clone(),
+            Some(Callee::Lambda(lambda)) => {
+                self.captured_by(lambda, call);
+                vec![lambda]
+            }
+            Some(Callee::System(name, routine)) => {
+                if routine.is_pure() && !program.unit.is_from_fortran() {
+                    return self.library_call(call, callee, program.text(name), arguments, kind);
+                }
+                Vec::new()
+            }
+            Some(Callee::Pointer) | None => Vec::new(),
+        };
+        let gives_value = |&function: &FunctionId| program[function].result.is_scalar();
+        let gives_reference = |&function: &FunctionId| program[function].result.is_reference();
+        let is_value = functions.iter().all(gives_value) && !functions.iter().any(gives_reference);
+        let kind = if kind == Use::Lend && is_value { Use::Read } else { kind };
+        let result = program.type_of(call);
+        let is_library = matches!(target, Some(Callee::System(..)) | None);
+        let leaks = kind.changes() || !(result.number().is_some() || result.is_void() || is_library);
+        let handing = Handing {
+            may_change: summary.writes || leaks,
+            leaks,
+            writes_const: summary.writes && summary.writes_const,
+            may_keep: kind != Use::Read || summary.writes || summary.goes_further,
+        };
+        let takes_any_reference = functions.is_empty() && analysis.may_take_reference(target.as_ref());
+        for (index, &argument) in arguments.iter().enumerate() {
+            let parameters: Vec<_> = functions.iter().filter_map(|&function| analysis.parameter(function, index)).collect();
+            self.argument(argument, &parameters, takes_any_reference, handing);
+        }
+        let omitted = functions.iter().flat_map(|&function| program[function].parameters.iter().skip(arguments.len()));
+        for default in omitted.filter_map(|parameter| parameter.default) {
+            self.calls |= analysis.summary_of_default(default);
+        }
+        if let Some(object) = callee.and_then(|callee| analysis.object_of(callee)) {
+            let is_const =
+                !functions.is_empty() && functions.iter().all(|&function| program.keeps_its_object(function));
+            let is_pointer = program.type_of(object).is_pointer();
+            self.calls.goes_further |= summary.reads && is_pointer;
+            self.expr(object, if is_pointer { Use::Read } else { handing.by_reference(is_const) });
+        }
+        if kind != Use::Read {
+            self.record_unknown(call, kind);
+        }
+    }
+
+    /// `parameters` are those that the argument may be for.
+    fn argument(&mut self, argument: ExprId, parameters: &[&Parameter], is_bound_anyway: bool, handing: Handing) {
+        let program = self.analysis.program;
+        let ty = program.type_of(argument);
+        let is_made =
+            |parameter: &&&Parameter| !parameter.ty.is_reference() || (!ty.is_unknown() && ty.record().is_none());
+        parameters.iter().filter(is_made).for_each(|parameter| self.made(&parameter.ty, argument));
+        let binds = |kind| parameters.iter().any(|parameter| binding_use(&parameter.ty) == kind);
+        let points_to_constant = !parameters.is_empty()
+            && parameters.iter().all(|parameter| parameter.ty.element().is_some_and(|element| element.is_constant()));
+        let keeps_array = !handing.may_change || (points_to_constant && !handing.leaks && !handing.writes_const);
+        match program[program.bare(argument)].kind {
+            ExprKind::Unary(UnaryOp::Address, inner) if !handing.may_change => {
+                self.place(inner, inner, Directness::Direct, Use::Lend)
+            }
+            _ if ty.is_array() && keeps_array => self.place(argument, argument, Directness::Direct, Use::Lend),
+            _ if is_bound_anyway || binds(Use::Escape) => self.expr(argument, handing.by_reference(false)),
+            _ if binds(Use::Lend) => self.expr(argument, handing.by_reference(true)),
+            _ => self.expr(argument, Use::Read),
+        }
+    }
+
+    /// A routine of the standard library that touches only its arguments, and whose result may lead back to them.
+    fn library_call(&mut self, call: ExprId, callee: Option<ExprId>, name: &str, arguments: &[ExprId], kind: Use) {
+        let (analysis, program) = (self.analysis, self.analysis.program);
+        let passed = match library::result_of(name) {
+            library::Gives::Value => Use::Read,
+            library::Gives::Reference if kind.changes() => Use::Escape,
+            library::Gives::Reference => kind,
+            library::Gives::Pointer => Use::Escape,
+        };
+        for &argument in callee.and_then(|callee| analysis.object_of(callee)).iter().chain(arguments) {
+            self.expr(argument, passed);
+            let ty = program.type_of(argument);
+            if analysis.has_overloads && !ty.decayed().is_scalar() && library::applies_operators(name) {
+                self.implied(analysis.comparisons_of(&ty), &[argument]);
+            }
+        }
+        if kind.changes() && passed == Use::Escape {
+            self.record_unknown(call, kind);
+        }
+    }
+
+    /// What a lambda does to the variables around it counts as done where it is called.
+    fn captured_by(&mut self, lambda: FunctionId, call: ExprId) {
+        let program = self.analysis.program;
+        let (range, body) = (program[lambda].range, program[lambda].body);
+        let Some(body) = body.filter(|_| !range.encloses(program[call].range)) else { return };
+        let is_outer = |access: &Access| access.root.is_some_and(|root| !range.contains(program[root].token));
+        self.analysis.effects(body).accesses.into_iter().filter(is_outer).for_each(|access| self.record(access));
+    }
+}
+
+/// What a call may do with the objects that it is handed.
+#[derive(Clone, Copy)]
+struct Handing {
+    may_change: bool,
+    /// The result may lead to them.
+    leaks: bool,
+    writes_const: bool,
+    /// It may look at their addresses.
+    may_keep: bool,
+}
+
+impl Handing {
+    fn by_reference(self, is_const: bool) -> Use {
+        match () {
+            () if self.writes_const || (self.may_change && !is_const) => Use::Escape,
+            () if self.may_keep => Use::Lend,
+            () => Use::Read,
+        }
+    }
+}
+
+impl Analysis<'_> {
+    /// The parameter that takes argument number `index`, which may be a pack.
+    fn parameter(&self, function: FunctionId, index: usize) -> Option<&Parameter> {
+        let parameters = &self.program[function].parameters;
+        let is_pack = |last: &&Parameter| last.range.ids().any(|token| self.program.text(token) == "...");
+        parameters.get(index).or(parameters.last().filter(is_pack))
+    }
+
+    /// The object, functor or pointer that a call goes through.
+    pub(super) fn object_of(&self, callee: ExprId) -> Option<ExprId> {
+        match self.program[self.program.bare(callee)].kind {
+            _ if self.program.variable(callee).is_some() => Some(callee),
+            ExprKind::Member { base, .. } => Some(base),
+            ExprKind::Name(_) => None,
+            _ => Some(callee),
+        }
+    }
+
+    fn changes_operand(&self, function: FunctionId, position: usize) -> bool {
+        let (summary, declared) = (self.summary(function), &self.program[function]);
+        let has_object = declared.record.is_some() && declared.kind != FunctionKind::Constructor;
+        let kind = match position.checked_sub(usize::from(has_object)) {
+            None if declared.traits.is_const => Use::Lend,
+            None => Use::Escape,
+            Some(index) => declared.parameters.get(index).map_or(Use::Read, |own| binding_use(&own.ty)),
+        };
+        summary.writes && (kind == Use::Escape || (kind == Use::Lend && summary.writes_const))
+    }
+
+    fn may_take_reference(&self, callee: Option<&Callee>) -> bool {
+        let is_by_value = matches!(
+            callee,
+            None | Some(Callee::System(_, Routine::Pure | Routine::Impure | Routine::Supplied { is_pure: true, .. }))
+        );
+        !is_by_value && self.program.unit.language != Language::C
+    }
+}

@@ -1,0 +1,234 @@
+//! Whether the value that code leaves in a variable may be read afterwards.
+
+use super::{Analysis, Callee};
+use crate::directive::{ClauseKind, Construct};
+use crate::preprocess::TokenRange;
+use crate::syntax::*;
+
+/// Follows whether a variable has surely been written, and notes any read that may see an older value.
+struct Flow<'a> {
+    analysis: &'a Analysis<'a>,
+    variable: SymbolId,
+    /// After this statement the variable counts as unwritten.
+    forgets_after: Option<StmtId>,
+    is_exposed: bool,
+}
+
+impl Flow<'_> {
+    fn node(&mut self, node: Node, mut written: bool) -> bool {
+        let program = self.analysis.program;
+        let holds_loop = self.forgets_after.is_some_and(|stmt| program.range(node).encloses(program[stmt].range));
+        if !holds_loop && !self.analysis.mentions(node, self.variable) && !self.has_label(node) {
+            return written;
+        }
+        let stmt = match node {
+            Node::Stmt(stmt) => stmt,
+            Node::Expr(expr) => return self.expr(expr, written),
+        };
+        if Some(stmt) == self.forgets_after {
+            return false;
+        }
+        match &program[stmt].kind {
+            StmtKind::Label => false,
+            StmtKind::If { head, then, otherwise } => {
+                written = head.iter().fold(written, |written, &part| self.node(part.into(), written));
+                self.node((*then).into(), written) & otherwise.map_or(written, |other| self.node(other.into(), written))
+            }
+            &StmtKind::Loop { head: [start, test, step], body } => {
+                written = self.node(start.into(), written) && !holds_loop;
+                written = self.node(test.into(), written);
+                let after_body = self.node(body.into(), written) && !self.has_jump(body);
+                self.node(step.into(), after_body || (written && !holds_loop));
+                written && !holds_loop
+            }
+            &StmtKind::Switch { ref head, body } => {
+                written = head.iter().fold(written, |written, &part| self.node(part.into(), written));
+                program.substatements(body).into_iter().fold(written, |now, item| {
+                    let is_case = matches!(program.text(program[item].range.start), "case" | "default");
+                    if is_case { written && now } else { self.node(item.into(), now) }
+                });
+                written && !holds_loop
+            }
+            StmtKind::DoWhile { .. } | StmtKind::RangeFor { .. } | StmtKind::Try(_) => {
+                written &= !holds_loop;
+                self.branches(program.children(node), &[], written);
+                written
+            }
+            StmtKind::Declaration(variables) if variables.contains(&self.variable) => true,
+            &StmtKind::Directive(index, body) => {
+                self.is_exposed |= !written && self.analysis.clauses_read(index, self.variable);
+                let after = body.map_or(written, |body| self.node(body.into(), written));
+                after && (written || !self.analysis.discards_writes(stmt, index, self.variable))
+            }
+            StmtKind::Declaration(variables) => {
+                // The length of an array is no child of its declaration.
+                let has_length = |&declared: &SymbolId| {
+                    let before = program[declared].initializer.map_or(program[declared].declarator.end, |value| program[value].range.start);
+                    (program[declared].token..before).any(|token| program.references[token] == Some(self.variable))
+                };
+                self.is_exposed |= !written && variables.iter().any(has_length);
+                program.children(node).into_iter().fold(written, |written, child| self.node(child, written))
+            }
+            StmtKind::Empty
+            | StmtKind::Expr(_)
+            | StmtKind::Block(_)
+            | StmtKind::Goto(_)
+            | StmtKind::Break
+            | StmtKind::Continue
+            | StmtKind::Return(_)
+            | StmtKind::Pragma(_) => {
+                program.children(node).into_iter().fold(written, |written, child| self.node(child, written))
+            }
+        }
+    }
+
+    fn expr(&mut self, expr: ExprId, written: bool) -> bool {
+        let (analysis, program) = (self.analysis, self.analysis.program);
+        let children = program.children(expr.into());
+        self.is_exposed |= !written && program.variable(expr) == Some(self.variable);
+        match program[expr].kind {
+            // An assignment operator of the user's may read the old value.
+            ExprKind::Assign(None, target, value)
+                if program.variable(target) == Some(self.variable)
+                    && !matches!(analysis.callee(expr), Some(Callee::User { .. })) =>
+            {
+                self.node(value.into(), written);
+                true
+            }
+            ExprKind::Binary(BinaryOp::And | BinaryOp::Or, first, _) | ExprKind::Conditional(first, ..) => {
+                self.branches(children, &[first.into()], written)
+            }
+            ExprKind::Lambda(_) | ExprKind::Unread(_) => self.branches(children, &[], written),
+            ExprKind::HostFeature => {
+                self.is_exposed |= !written;
+                written
+            }
+            ExprKind::SizeOf(_) | ExprKind::SizeOfType(_) | ExprKind::Unevaluated => written,
+            ExprKind::Name(_)
+            | ExprKind::This
+            | ExprKind::Literal
+            | ExprKind::Paren(_)
+            | ExprKind::Unary(..)
+            | ExprKind::Binary(..)
+            | ExprKind::Assign(..)
+            | ExprKind::Step { .. }
+            | ExprKind::Call(..)
+            | ExprKind::Index(..)
+            | ExprKind::Member { .. }
+            | ExprKind::Cast(..)
+            | ExprKind::Construct(..)
+            | ExprKind::CompoundLiteral(..)
+            | ExprKind::List(_)
+            | ExprKind::Designated(..)
+            | ExprKind::Heap(..)
+            | ExprKind::Block(_) => children.into_iter().fold(written, |written, child| self.node(child, written)),
+        }
+    }
+
+    /// Only the nodes among `certain` are sure to run.
+    fn branches(&mut self, nodes: Vec<Node>, certain: &[Node], mut written: bool) -> bool {
+        for node in nodes {
+            let after = self.node(node, written);
+            written = if certain.contains(&node) { after } else { written && after };
+        }
+        written
+    }
+
+    /// Whether a `goto` may land in `node`.
+    fn has_label(&self, node: Node) -> bool {
+        let program = self.analysis.program;
+        let is_named = |stmt: StmtId| !matches!(program.text(program[stmt].range.start), "case" | "default");
+        program.stmts_in(node).any(|stmt| matches!(program[stmt].kind, StmtKind::Label) && is_named(stmt))
+    }
+
+    fn has_jump(&self, body: StmtId) -> bool {
+        !self.analysis.program.jumps_out(body).is_empty()
+    }
+}
+
+impl Analysis<'_> {
+    /// `None` if `body` may read a value of `variable` that it did not write. Otherwise, whether it always writes one.
+    pub(super) fn is_written_first(&self, body: StmtId, variable: SymbolId) -> Option<bool> {
+        let mut flow = Flow { analysis: self, variable, forgets_after: None, is_exposed: false };
+        let always_written = flow.node(body.into(), false) && !flow.has_jump(body);
+        (!flow.is_exposed).then_some(always_written)
+    }
+
+    /// Whether code outside `scope` may read `variable`.
+    pub fn outlives(&self, variable: SymbolId, scope: StmtId) -> bool {
+        let program = self.program;
+        let is_plain = matches!(program[variable].kind, SymbolKind::Local | SymbolKind::Parameter)
+            && !program[variable].ty.is_reference();
+        let is_listed = |index: usize| {
+            let mut data = program.directives[index].kinds().filter(|kind| matches!(kind, ClauseKind::Data { .. }));
+            data.any(|kind| self.lists(kind, variable))
+        };
+        let is_parameter = program[variable].kind == SymbolKind::Parameter;
+        let is_inside = is_parameter || program[scope].range.contains(program[variable].token);
+        !is_plain || !is_inside || program.directives_in(program[scope].range).any(is_listed)
+    }
+
+    /// Whether anything in `scope` may read the value that the loop `stmt` leaves in `variable`.
+    pub fn is_live_after(&self, scope: StmtId, stmt: StmtId, variable: SymbolId) -> bool {
+        let mut flow = Flow { analysis: self, variable, forgets_after: Some(stmt), is_exposed: false };
+        flow.node(scope.into(), true);
+        let program = self.program;
+        let is_capturing = |expr: ExprId| {
+            matches!(program[expr].kind, ExprKind::Lambda(_))
+                && !program[expr].range.encloses(program[stmt].range)
+                && !program[stmt].range.encloses(program[expr].range)
+                && self.mentions(expr, variable)
+        };
+        flow.is_exposed
+            || self.is_handed_out(stmt, variable)
+            || program.exprs_in(scope).any(is_capturing)
+            || self.effects(scope).exposed().any(|exposed| exposed == variable)
+    }
+
+    /// Whether `variable` may still hold, when `body` ends, the value that the loop `stmt` in it leaves.
+    pub fn lasts_to_end(&self, body: StmtId, stmt: StmtId, variable: SymbolId) -> bool {
+        let mut flow = Flow { analysis: self, variable, forgets_after: Some(stmt), is_exposed: false };
+        !flow.node(body.into(), true) || flow.has_jump(body)
+    }
+
+    /// Whether a construct around `stmt` reads `variable` as it ends.
+    fn is_handed_out(&self, stmt: StmtId, variable: SymbolId) -> bool {
+        use ClauseKind::*;
+        let (program, start) = (self.program, self.program[stmt].range.start);
+        let Some(nearest) = program.directives_in(TokenRange::new(0, start)).last() else { return false };
+        let holds = |index: &usize| {
+            program.sites.get(index).and_then(|site| site.stmt).is_some_and(|body| program[body].range.contains(start))
+        };
+        let around = std::iter::once(nearest).chain(self.enclosing(nearest)).filter(holds);
+        let mut kinds = around.flat_map(|index| program.directives[index].kinds());
+        kinds.any(|kind| {
+            matches!(kind, Lastprivate(_) | Linear { .. } | Reduction { .. } | Copyprivate(_))
+                && self.lists(kind, variable)
+        })
+    }
+
+    pub(super) fn lists(&self, kind: &ClauseKind, variable: SymbolId) -> bool {
+        kind.items().iter().any(|item| self.program.references[item.root.start] == Some(variable))
+    }
+
+    /// Whether a directive's clauses need the value of `variable`.
+    fn clauses_read(&self, index: usize, variable: SymbolId) -> bool {
+        use ClauseKind::*;
+        self.program.directives[index].clauses.iter().any(|clause| {
+            !matches!(clause.kind, Private(_) | Lastprivate(_) | Shared(_) | Copyprivate(_))
+                && clause.range.ids().any(|token| self.program.references[token] == Some(variable))
+        })
+    }
+
+    /// Whether what the construct `stmt` writes to `variable` may be gone when it ends.
+    fn discards_writes(&self, stmt: StmtId, index: usize, variable: SymbolId) -> bool {
+        let directive = &self.program.directives[index];
+        let has = |is: fn(&ClauseKind) -> bool| directive.kinds().any(|kind| is(kind) && self.lists(kind, variable));
+        let keeps_counter =
+            [Construct::Simd, Construct::Loop, Construct::AccLoop].into_iter().any(|kind| directive.has(kind));
+        let is_copy = has(|kind| matches!(kind, ClauseKind::Private(_) | ClauseKind::Firstprivate(_)))
+            || directive.has(Construct::Task)
+            || (self.has_own_copy(stmt, variable) && !keeps_counter);
+        is_copy && !has(|kind| matches!(kind, ClauseKind::Lastprivate(_) | ClauseKind::Copyprivate(_)))
+    }
+}

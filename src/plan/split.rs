@@ -1,0 +1,93 @@
+//! Cuts a `kernels` construct into kernels: one for each parallel loop at its top, and one for the code between two.
+
+use std::collections::BTreeSet;
+
+use super::analysis::{Analysis, Directness};
+use super::body::{Claims, Entry};
+use crate::directive::Construct;
+use crate::preprocess::TokenRange;
+use crate::syntax::{Constness, StmtId, StmtKind, SymbolId};
+
+fn top_statements(analysis: &Analysis, body: StmtId) -> Vec<StmtId> {
+    let (program, sole) = (analysis.program, analysis.program.sole(body));
+    let stmts = if let StmtKind::Block(items) = &program[sole].kind { items.clone() } else { vec![sole] };
+    stmts.into_iter().filter(|&stmt| !matches!(program[stmt].kind, StmtKind::Empty)).collect()
+}
+
+fn declared<'p>(analysis: &Analysis<'p>, stmt: StmtId) -> Option<&'p [SymbolId]> {
+    if let StmtKind::Declaration(variables) = &analysis.program[stmt].kind { Some(variables) } else { None }
+}
+
+/// Whether all that one statement of the construct hands to another can wait in device memory.
+fn can_split(analysis: &Analysis, body: StmtId) -> bool {
+    let (program, stmts) = (analysis.program, top_statements(analysis, body));
+    let is_plain = |&variable: &SymbolId| {
+        let ty = &program[variable].ty;
+        let has_life = ty.innermost().record().is_some() && analysis.summary_of_making(ty).writes;
+        !(ty.deduced || ty.is_reference() || program.is_variably_modified(ty) || program[variable].is_static() || has_life)
+    };
+    let can_cross = |variables: &[SymbolId]| !variables.is_empty() && variables.iter().all(is_plain);
+    // Each kernel would get its own copy of a pointer whose type only the compiler knows, or that is a view.
+    let effects = analysis.effects(body);
+    let assigned: BTreeSet<_> =
+        effects.accesses.iter().filter(|access| access.changes()).filter_map(|access| program.variable(access.expr)).collect();
+    let is_lost = |root: SymbolId| {
+        let ty = &program[root].ty;
+        assigned.contains(&root)
+            && !program[body].range.contains(program[root].token)
+            && (ty.is_unknown() || (ty.is_pointer() && (program.is_view(ty) || program.is_variably_modified(ty))))
+    };
+    let mut followed = effects.accesses.iter().filter(|access| access.directness != Directness::Direct);
+    !stmts.iter().any(|&stmt| matches!(program[stmt].kind, StmtKind::Label))
+        && stmts.iter().filter_map(|&stmt| declared(analysis, stmt)).all(can_cross)
+        && !followed.any(|access| access.root.is_some_and(is_lost))
+}
+
+fn is_cut(analysis: &Analysis, index: usize) -> bool {
+    let directive = &analysis.program.directives[index];
+    directive.has(Construct::AccKernels) && !directive.has(Construct::AccLoop)
+}
+
+/// The loops of a region that are all of a kernel if they are parallel.
+pub fn leading_loops(analysis: &Analysis, index: usize, body: StmtId) -> Vec<StmtId> {
+    let program = analysis.program;
+    let stmts = match is_cut(analysis, index) {
+        true if can_split(analysis, body) => top_statements(analysis, body),
+        true => Vec::new(),
+        false => vec![body],
+    };
+    let subject = |stmt: StmtId| match program[program.sole(stmt)].kind {
+        StmtKind::Directive(_, Some(inner)) => program.sole(inner),
+        _ => program.sole(stmt),
+    };
+    stmts.into_iter().map(subject).collect()
+}
+
+/// The parts of a region that become one kernel each, and the variables that cross between them.
+pub fn split(claims: &Claims, index: usize, body: StmtId) -> (Vec<(TokenRange, Entry)>, Vec<SymbolId>) {
+    let (analysis, program) = (claims.analysis, claims.analysis.program);
+    if !is_cut(analysis, index) {
+        return (vec![(program[body].range, Entry::Construct { directive: index, body })], Vec::new());
+    }
+    let (stmts, can_split) = (top_statements(analysis, body), can_split(analysis, body));
+    let mut parts: Vec<(TokenRange, Entry)> = Vec::new();
+    for &stmt in &stmts {
+        let is_one_loop = can_split && claims.claim(program.sole(stmt)).is_some();
+        match parts.last_mut() {
+            Some((range, Entry::Statements { stmts, is_one_loop: false })) if !is_one_loop => {
+                range.end = program[stmt].range.end;
+                stmts.push(stmt);
+            }
+            _ => parts.push((program[stmt].range, Entry::Statements { stmts: vec![stmt], is_one_loop })),
+        }
+    }
+    let exposed: BTreeSet<_> = analysis.effects(body).exposed().collect();
+    let crosses = |&variable: &SymbolId| {
+        let mut later = parts.iter().filter(|(range, _)| range.start > program[variable].token);
+        let is_named = |range| program.mentions(range).iter().any(|&(_, symbol)| symbol == variable);
+        later.any(|&(range, _)| exposed.contains(&variable) || is_named(range))
+            && program.symbol_constness(variable) != Constness::Constant
+    };
+    let scratch = stmts.iter().filter_map(|&stmt| declared(analysis, stmt)).flatten().copied().filter(crosses).collect();
+    (parts, scratch)
+}
