@@ -80,6 +80,14 @@ template <class Op, class Target, class... Operands> constexpr bool reorders() {
   return all;
 }
 
+// A kernel must compile even for a type with which its guard never lets it run.
+struct Unused {
+  template <class T, class V> OFFRAMP_HD static T apply(const T &x, const V &) { return x; }
+  template <class T> OFFRAMP_HD static T initial(const T &x) { return x; }
+};
+template <class Op, class T>
+using ForNumbers = std::conditional_t<std::is_arithmetic<Value<T>>::value || IsComplex<Value<T>>::value, Op, Unused>;
+
 // ---- A pointer that a `kernels` construct changes ----
 
 // Its one copy for all the kernels.

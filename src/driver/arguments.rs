@@ -208,7 +208,10 @@ impl Arguments {
         Semantics {
             puns_types: is_on(&["-fno-strict-aliasing"], &["-fstrict-aliasing"]),
             wraps_signed: is_on(&["-fwrapv", "-fno-strict-overflow"], &["-fno-wrapv"]),
-            has_no_nan: is_on(&["-ffinite-math-only", "-ffast-math", "-Ofast"], &["-fno-finite-math-only", "-fno-fast-math"]),
+            has_no_nan: is_on(
+                &["-ffinite-math-only", "-ffast-math", "-Ofast"],
+                &["-fno-finite-math-only", "-fno-fast-math"],
+            ),
         }
     }
 

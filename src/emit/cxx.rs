@@ -50,7 +50,9 @@ pub fn launch(host: &Host, region: &Region, whole: TokenRange, code: &mut Code, 
     let harmful = harmful_macros(emitter, whole.start);
     hide_macros(&harmful, code);
     let host = &host.entering(region, whole, code);
-    host.launches(region, whole, region.kernels.len() > 1, code, |kernel, code| launch_kernel(host, region, kernel, whole, code, edits));
+    host.launches(region, whole, region.kernels.len() > 1, code, |kernel, code| {
+        launch_kernel(host, region, kernel, whole, code, edits)
+    });
     restore_macros(&harmful, code);
 }
 

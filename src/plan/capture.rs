@@ -98,9 +98,12 @@ impl<'a> Rules<'a> {
         }
         let effects = analysis.effects(body);
         let range = program[body].range;
-        let changed: BTreeSet<_> = effects.accesses.iter().filter(|access| access.changes()).filter_map(|access| access.touched()).collect();
+        let changed: BTreeSet<_> =
+            effects.accesses.iter().filter(|access| access.changes()).filter_map(|access| access.touched()).collect();
         let outer = changed.into_iter().filter(|&symbol| !range.contains(program[symbol].token));
-        let references = outer.map(|symbol| analysis.location_of(Some(symbol))).filter(|location| matches!(location.base, Base::Reference(_)));
+        let references = outer
+            .map(|symbol| analysis.location_of(Some(symbol)))
+            .filter(|location| matches!(location.base, Base::Reference(_)));
         let references = references.collect();
         let allows_workers = !effects.calls.is_collective;
         let rules = Self {
@@ -179,10 +182,16 @@ impl<'a> Rules<'a> {
     /// Whether a pointer's value may pass from one kernel of the region to another, or out of it.
     fn is_carried(&self, symbol: SymbolId) -> bool {
         let (program, ty) = (self.program, &self.program[symbol].ty);
-        let scope = program.sites[&program.directives_in(TokenRange::single(self.directive.token)).start].function.and_then(|function| program[function].body);
-        let is_read_later = |scope| self.analysis.outlives(symbol, scope) || self.analysis.is_live_after(scope, self.body, symbol);
+        let scope = program.sites[&program.directives_in(TokenRange::single(self.directive.token)).start]
+            .function
+            .and_then(|function| program[function].body);
+        let is_read_later =
+            |scope| self.analysis.outlives(symbol, scope) || self.analysis.is_live_after(scope, self.body, symbol);
         let is_one_loop = self.analysis.canonical_loop(self.body).is_ok();
-        self.effects.changes(symbol) && !program.is_view(ty) && !program.is_variably_modified(ty) && !program.unit.is_from_fortran()
+        self.effects.changes(symbol)
+            && !program.is_view(ty)
+            && !program.is_variably_modified(ty)
+            && !program.unit.is_from_fortran()
             && (!is_one_loop || scope.is_none_or(is_read_later))
     }
 
@@ -210,7 +219,9 @@ impl<'a> Rules<'a> {
             _ if ty.is_pointer() && is_mapped && (!self.is_openacc() || self.effects.changes(symbol)) => {
                 Passing::Mapped
             }
-            _ if ty.is_pointer() && self.directive.has(Construct::AccKernels) && self.is_carried(symbol) => Passing::Carried,
+            _ if ty.is_pointer() && self.directive.has(Construct::AccKernels) && self.is_carried(symbol) => {
+                Passing::Carried
+            }
             _ if ty.is_pointer() => Passing::Pointer,
             Some(Listing::Part | Listing::Visible) if ty.is_unknown() => Passing::BaseByType,
             _ if is_mapped || listing.is_some() || !(ty.is_scalar() || ty.is_unknown()) => Passing::Mapped,
@@ -309,7 +320,12 @@ impl<'a> Rules<'a> {
                 Passing::Pointer => self.program[symbol].ty.is_pointer(),
                 _ => false,
             };
-            is_value && !exposed.contains(&symbol) && !self.program[symbol].is_field() && !(self.program[symbol].is_static() && self.mappable.contains(&symbol) && !self.program[symbol].ty.is_pointer())
+            is_value
+                && !exposed.contains(&symbol)
+                && !self.program[symbol].is_field()
+                && !(self.program[symbol].is_static()
+                    && self.mappable.contains(&symbol)
+                    && !self.program[symbol].ty.is_pointer())
         };
         let roots: BTreeSet<_> = self.effects.accesses.iter().filter_map(|access| access.root).collect();
         roots.into_iter().filter(is_copy).collect()

@@ -272,6 +272,8 @@ pub struct Variable {
     pub is_large: bool,
     pub start: Start,
     pub operator: Option<Operator>,
+    /// No clause asks for its reduction, so its kernel is launched only if it is a number.
+    pub is_inferred: bool,
     /// A reduction over all teams, whose original is a parameter of the kernel.
     pub is_total: bool,
     /// A `Step::Original` names what it is a copy of.

@@ -45,7 +45,11 @@ pub fn prove(analysis: &Analysis, rules: &Rules, directive: &Directive, range: T
     let stores_last =
         matches!(writes[..], [write] if write.kind != Use::Escape && is_last_effect(analysis, directive, entry, write));
     let aliases = rules.aliases();
-    let written: Vec<_> = writes.iter().map(|write| analysis.reach_of(write)).collect();
+    // A scalar that is mapped may be what a pointer leads to.
+    let is_copy = |access: &Access| access.directness == Directness::Direct && access.root.is_some_and(is_total);
+    let changes = accesses.iter().filter(|access| access.changes() && !is_copy(access) && !is_reduced(access));
+    let written: Vec<_> =
+        changes.map(|write| analysis.reach_of(write)).filter(|write| aliases.is_reachable(write)).collect();
     let is_read_only = |&array: &SymbolId| {
         let ty = &program[array].ty;
         let Some(element) = ty.element().map(|element| element.innermost()) else { return false };

@@ -26,7 +26,8 @@ impl Planner<'_> {
             self.report(Rule::InvalidDirective, program.span(jump), "control cannot leave a compute construct");
         }
         let mut rules = Rules::new(analysis, index, body);
-        let launch = Launch { body, leading: split::leading_loops(analysis, index, body), copies: rules.copies.clone() };
+        let launch =
+            Launch { body, leading: split::leading_loops(analysis, index, body), copies: rules.copies.clone() };
         let (scope, automatic) = (program[function].body?, directive.has(Construct::AccKernels));
         let claims = Claims { analysis, scope, launch: Some(&launch), automatic, may_guard: true };
         let (requests, uniform_threads) = self.requests(&rules, index);
@@ -70,7 +71,8 @@ impl Planner<'_> {
                 let mode = if rules.is_serial { Mode::Each(None) } else { Mode::Single(Group::Team) };
                 let mut walked = body::walk(&setting, entry, mode);
                 let may_merge_loads = self.may_merge_loads(&rules, &walked, body, *range, &read_only);
-                self.diagnostics.extend(walked.diagnostics.drain(..).filter(|found| may_guard || found.rule != Rule::Remark));
+                self.diagnostics
+                    .extend(walked.diagnostics.drain(..).filter(|found| may_guard || found.rule != Rule::Remark));
                 note_passings(&rules, &walked, &mut passings);
                 self.map_reduced(index, &rules, &walked, items);
                 self.borrow_named(&walked, &mut region.borrowed);
@@ -126,10 +128,11 @@ impl Planner<'_> {
         {
             walked.shape.teams = walked.shape.teams.max(Teams::PerTrip);
         }
-        walked.shape.has_whole_warps = !walked.shape.is_widened
-            && region.requests.iter().all(|request| request.size != Size::Lanes);
+        walked.shape.has_whole_warps =
+            !walked.shape.is_widened && region.requests.iter().all(|request| request.size != Size::Lanes);
         read_only.retain(|symbol| walked.captured.contains(&Some(*symbol)) && !walked.shared_captures.contains(symbol));
         restrict::settle(self.analysis, region.body, range, &mut walked.body);
+        walked.body.keeps_restrict &= !restrict::has_derived_pointer(rules);
         let guarded = region.kernels.last().map(|last| &last.guards[..]).filter(|guards| !guards.is_empty());
         let mut guards = Vec::new();
         for guard in walked.guards {
@@ -157,7 +160,9 @@ impl Planner<'_> {
         let how = if rules.is_serial { ", which runs on one thread" } else { "" };
         let message = match guarded {
             None => format!("this becomes the kernel `{}`{how}", kernel.name),
-            Some(guards) => format!("unless {}, it becomes `{}` instead{how}", remarks::conditions(program, guards), kernel.name),
+            Some(guards) => {
+                format!("unless {}, it becomes `{}` instead{how}", remarks::conditions(program, guards), kernel.name)
+            }
         };
         self.report(Rule::Remark, program.token_span(token), message);
         kernel

@@ -3,10 +3,13 @@
 //! That compiler takes it to mean that no other thread writes the memory, and keeps a value across a barrier, an atomic
 //! or a lock. So it stays only in code that provably never hands data from one thread to another.
 
-use super::analysis::Analysis;
+use std::collections::BTreeSet;
+
+use super::analysis::{Analysis, Directness};
+use super::capture::Rules;
 use super::device::{Body, Combine, Rewrite, Step};
 use crate::preprocess::{TokenId, TokenRange};
-use crate::syntax::{Program, StmtId, SymbolKind};
+use crate::syntax::{Program, StmtId, SymbolId, SymbolKind};
 
 /// `body` was made from `stmt`, and `range` holds all its declarations.
 pub fn settle(analysis: &Analysis, stmt: StmtId, range: TokenRange, body: &mut Body) {
@@ -19,6 +22,23 @@ pub fn settle(analysis: &Analysis, stmt: StmtId, range: TokenRange, body: &mut B
     let kinds: &[_] =
         if body.keeps_restrict { &[SymbolKind::Local] } else { &[SymbolKind::Local, SymbolKind::Parameter] };
     body.rewrites.extend(removals(analysis.program, range, kinds));
+}
+
+/// Whether the region may also reach what a `restrict` pointer leads to through a pointer that is based on it. As a
+/// parameter of the kernel, that one would be so no longer.
+pub fn has_derived_pointer(rules: &Rules) -> bool {
+    let aliases = rules.aliases();
+    let (analysis, program) = (aliases.analysis, aliases.analysis.program);
+    let indirect = rules.effects.accesses.iter().filter(|access| {
+        access.directness != Directness::Direct || access.root.is_some_and(|root| program[root].ty.is_reference())
+    });
+    let roots: BTreeSet<_> =
+        indirect.filter_map(|access| access.root).filter(|&root| !rules.range.contains(program[root].token)).collect();
+    let target = |root: SymbolId| {
+        if program[root].ty.is_pointer() { analysis.elements_of(root) } else { analysis.location_of(Some(root)) }
+    };
+    let mut restricted = roots.iter().filter(|&&root| program[root].ty.qualifiers.restrict);
+    restricted.any(|&own| roots.iter().any(|&other| other != own && aliases.may_overlap(&target(own), &target(other))))
 }
 
 fn is_unsynchronised(step: &Step) -> bool {

@@ -24,13 +24,21 @@ fn can_split(analysis: &Analysis, body: StmtId) -> bool {
     let is_plain = |&variable: &SymbolId| {
         let ty = &program[variable].ty;
         let has_life = ty.innermost().record().is_some() && analysis.summary_of_making(ty).writes;
-        !(ty.deduced || ty.is_reference() || program.is_variably_modified(ty) || program[variable].is_static() || has_life)
+        !(ty.deduced
+            || ty.is_reference()
+            || program.is_variably_modified(ty)
+            || program[variable].is_static()
+            || has_life)
     };
     let can_cross = |variables: &[SymbolId]| !variables.is_empty() && variables.iter().all(is_plain);
     // Each kernel would get its own copy of a pointer whose type only the compiler knows, or that is a view.
     let effects = analysis.effects(body);
-    let assigned: BTreeSet<_> =
-        effects.accesses.iter().filter(|access| access.changes()).filter_map(|access| program.variable(access.expr)).collect();
+    let assigned: BTreeSet<_> = effects
+        .accesses
+        .iter()
+        .filter(|access| access.changes())
+        .filter_map(|access| program.variable(access.expr))
+        .collect();
     let is_lost = |root: SymbolId| {
         let ty = &program[root].ty;
         assigned.contains(&root)
@@ -88,6 +96,7 @@ pub fn split(claims: &Claims, index: usize, body: StmtId) -> (Vec<(TokenRange, E
         later.any(|&(range, _)| exposed.contains(&variable) || is_named(range))
             && program.symbol_constness(variable) != Constness::Constant
     };
-    let scratch = stmts.iter().filter_map(|&stmt| declared(analysis, stmt)).flatten().copied().filter(crosses).collect();
+    let scratch =
+        stmts.iter().filter_map(|&stmt| declared(analysis, stmt)).flatten().copied().filter(crosses).collect();
     (parts, scratch)
 }

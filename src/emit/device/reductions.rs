@@ -11,6 +11,15 @@ impl Device<'_> {
     pub(super) fn operator_of(&self, id: VariableId) -> String {
         match self.parts(id) {
             (Variable { operator: Some(Operator::Declared(_)) | None, .. }, names) => names.operator.clone(),
+            (variable @ Variable { operator: Some(operator), is_inferred: true, .. }, _)
+                if variable.ty.is_unknown() =>
+            {
+                format!(
+                    "offramp::ForNumbers<{}, {}>",
+                    operator_name(*operator),
+                    self.type_of(variable, &self.text).id()
+                )
+            }
             (Variable { operator: Some(operator), .. }, _) => operator_name(*operator).into(),
         }
     }

@@ -23,7 +23,8 @@ impl Host<'_> {
         while let Some(kernel) = kernels.next() {
             let ordered = if kernel.guards.is_empty() { None } else { kernels.next() };
             if ordered.is_some() {
-                let lookup = Lookup { host: self, region, types: Types::new(self.emitter, Some(whole), self.namer.clone()) };
+                let lookup =
+                    Lookup { host: self, region, types: Types::new(self.emitter, Some(whole), self.namer.clone()) };
                 let tests: Vec<_> = kernel.guards.iter().map(|guard| lookup.test(guard)).collect();
                 code.open("");
                 lookup.types.aliases().iter().for_each(|alias| code.line(alias));
@@ -42,7 +43,12 @@ impl Host<'_> {
             }
         }
         for symbol in region.carried() {
-            code.line(format!("offramp::carry_back({}, {}, {});", self.op, self.root(Some(symbol)), self.scratch[&symbol]));
+            code.line(format!(
+                "offramp::carry_back({}, {}, {});",
+                self.op,
+                self.root(Some(symbol)),
+                self.scratch[&symbol]
+            ));
         }
     }
 }
@@ -58,7 +64,9 @@ impl Lookup<'_> {
     fn test(&self, guard: &Guard) -> String {
         let op = &self.host.op;
         match guard {
-            Guard::Apart(left, right) => format!("offramp::apart({op}, {}, {})", self.storage(left), self.storage(right)),
+            Guard::Apart(left, right) => {
+                format!("offramp::apart({op}, {}, {})", self.storage(left), self.storage(right))
+            }
             Guard::Holds(storage, subscripts) => {
                 let array = match *storage {
                     Storage::Variable(array) if self.passing(array) != Some(Passing::Pointer) => self.object(array),
@@ -73,7 +81,8 @@ impl Lookup<'_> {
             Guard::Fits(extent, bits) => format!("offramp::fits({}, {bits})", self.polynomial(extent, "double")),
             &Guard::IsTruthValue(variable) => format!("offramp::is_truth_value({})", self.variable(variable)),
             Guard::Reorders { operator, target, operands } => {
-                let types: String = [target].into_iter().chain(operands).map(|source| format!(", {}", self.ty(source))).collect();
+                let types: String =
+                    [target].into_iter().chain(operands).map(|source| format!(", {}", self.ty(source))).collect();
                 format!("offramp::reorders<{}{types}>()", operator_name(*operator))
             }
             Guard::IsInteger(source) => format!("std::is_integral<offramp::Number<{}>>::value", self.ty(source)),
@@ -105,7 +114,9 @@ impl Lookup<'_> {
                 Some(Passing::Pointer) if host.emitter.program[symbol].ty.is_array() => host.value(symbol, &self.types),
                 _ => format!("std::addressof({})", host.root(Some(symbol))),
             },
-            Storage::Pointee(symbol) if self.passing(symbol) == Some(Passing::Pointer) => host.value(symbol, &self.types),
+            Storage::Pointee(symbol) if self.passing(symbol) == Some(Passing::Pointer) => {
+                host.value(symbol, &self.types)
+            }
             Storage::Pointee(symbol) => format!("offramp::OnDevice{{{}}}", self.variable(symbol)),
             Storage::MemberPointee(member) => format!("offramp::OnDevice{{{}}}", self.value(member)),
         }
@@ -127,7 +138,9 @@ impl Lookup<'_> {
     fn variable(&self, symbol: SymbolId) -> String {
         let (host, op) = (self.host, &self.host.op);
         match self.passing(symbol) {
-            Some(Passing::Value | Passing::Copied | Passing::ByType | Passing::SharedByType) => host.value(symbol, &self.types),
+            Some(Passing::Value | Passing::Copied | Passing::ByType | Passing::SharedByType) => {
+                host.value(symbol, &self.types)
+            }
             Some(Passing::Pointer) => format!("offramp::translated({op}, {})", host.value(symbol, &self.types)),
             _ => format!("offramp::fetched({op}, {})", self.object(symbol)),
         }

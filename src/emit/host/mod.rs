@@ -169,7 +169,12 @@ impl<'a> Host<'a> {
         for symbol in region.carried() {
             let name = &emitter.program[symbol].name;
             scratch.insert(symbol, types.fresh(&format!("{name}_on_device")));
-            code.line(format!("auto &{} = offramp::carried({op}, {}, {});", scratch[&symbol], quote(name), self.root(Some(symbol))));
+            code.line(format!(
+                "auto &{} = offramp::carried({op}, {}, {});",
+                scratch[&symbol],
+                quote(name),
+                self.root(Some(symbol))
+            ));
         }
         let namer = types.namer.into_inner();
         Self {

@@ -49,10 +49,14 @@ impl Analysis<'_> {
         let is_elsewhere = |access: &super::Access| {
             access.touches(variable) && !program[body].range.encloses(program[access.expr].range)
         };
-        if ty.is_pointer() || self.is_synchronised(body, variable) || self.effects(body).accesses.iter().any(is_elsewhere) {
+        if ty.is_pointer()
+            || self.is_synchronised(body, variable)
+            || self.effects(body).accesses.iter().any(is_elsewhere)
+        {
             return None;
         }
-        let minds_nan = !self.semantics.has_no_nan && !program.unit.is_from_fortran() && (ty.is_float() || ty.is_unknown());
+        let minds_nan =
+            !self.semantics.has_no_nan && !program.unit.is_from_fortran() && (ty.is_float() || ty.is_unknown());
         let nans: Vec<_> = updates.iter().filter_map(|(stmt, update)| self.nan_rule(*stmt, update)).collect();
         let is_missing = minds_nan && !nans.is_empty() && nans.iter().all(|&nan| nan == Nan::Missing);
         let takes_nan = minds_nan && !is_missing && nans.iter().any(|&nan| nan != Nan::Ignored);
@@ -112,7 +116,8 @@ impl Analysis<'_> {
         for (stmt, update) in updates {
             self.operand_leaves(range, *stmt, update, &mut leaves);
             let is_own_operator = |expr: ExprId| {
-                let is_operator = matches!(program[expr].kind, ExprKind::Binary(..) | ExprKind::Assign(..) | ExprKind::Step { .. });
+                let is_operator =
+                    matches!(program[expr].kind, ExprKind::Binary(..) | ExprKind::Assign(..) | ExprKind::Step { .. });
                 let takes_target = || program.exprs_in(expr).any(|part| program.same(part, target));
                 is_operator && matches!(self.callee(expr), Some(Callee::User { .. })) && takes_target()
             };
@@ -189,7 +194,8 @@ impl Analysis<'_> {
         let (program, ty) = (self.program, self.program.type_of(expr));
         let is_inside = |symbol: SymbolId| range.contains(program[symbol].token);
         let can_be_spelt = |ty: &Type| {
-            !ty.deduced && ty.written.is_some_and(|name| !program.mentions(name).iter().any(|&(_, named)| is_inside(named)))
+            !ty.deduced
+                && ty.written.is_some_and(|name| !program.mentions(name).iter().any(|&(_, named)| is_inside(named)))
         };
         let mut all = |leaf: Option<Leaf>, parts: &[ExprId]| {
             leaves.extend(leaf);
@@ -215,9 +221,10 @@ impl Analysis<'_> {
                 (_, &ExprKind::Unary(UnaryOp::Plus | UnaryOp::Minus | UnaryOp::Complement, operand)) => {
                     all(Some(Leaf::Number(Number::INT)), &[operand])
                 }
-                (_, &ExprKind::Binary(Add | Sub | Mul | Div | Rem | Shl | Shr | BitAnd | BitOr | BitXor, left, right)) => {
-                    all(Some(Leaf::Number(Number::INT)), &[left, right])
-                }
+                (
+                    _,
+                    &ExprKind::Binary(Add | Sub | Mul | Div | Rem | Shl | Shr | BitAnd | BitOr | BitXor, left, right),
+                ) => all(Some(Leaf::Number(Number::INT)), &[left, right]),
                 (_, ExprKind::Binary(Less | LessEqual | Greater | GreaterEqual | Equal | NotEqual | And | Or, ..))
                 | (_, ExprKind::Unary(UnaryOp::Not, _))
                     if self.callee(expr).is_none() =>
@@ -232,13 +239,15 @@ impl Analysis<'_> {
                     all(Some(Leaf::Asked(TypeSource::Cast(expr))), &[])
                 }
                 (_, ExprKind::Call(_, arguments)) => match self.callee(expr) {
-                    Some(Callee::System(name, routine)) if routine.is_pure() => match library::number_of(program.text(name)) {
-                        Some(number) => all(Some(Leaf::Number(number)), &[]),
-                        None if library::keeps_type(program.text(name)) && !arguments.is_empty() => {
-                            all(Some(Leaf::Number(Number::INT)), arguments)
+                    Some(Callee::System(name, routine)) if routine.is_pure() => {
+                        match library::number_of(program.text(name)) {
+                            Some(number) => all(Some(Leaf::Number(number)), &[]),
+                            None if library::keeps_type(program.text(name)) && !arguments.is_empty() => {
+                                all(Some(Leaf::Number(Number::INT)), arguments)
+                            }
+                            None => all(Some(Leaf::Opaque), &[]),
                         }
-                        None => all(Some(Leaf::Opaque), &[]),
-                    },
+                    }
                     _ => all(Some(Leaf::Opaque), &[]),
                 },
                 _ => all(Some(Leaf::Opaque), &[]),

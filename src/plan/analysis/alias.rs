@@ -100,7 +100,9 @@ impl Aliases<'_> {
         let program = self.analysis.program;
         let is_outside = |symbol: SymbolId| !self.range.contains(program[symbol].token);
         match (&location.base, self.variable_of(location), location.pointer) {
-            (Base::Reference(_), Some(reference), _) => is_outside(reference) && program[reference].ty.qualifiers.restrict,
+            (Base::Reference(_), Some(reference), _) => {
+                is_outside(reference) && program[reference].ty.qualifiers.restrict
+            }
             (_, Some(pointer), _) => is_outside(pointer) && program[pointer].ty.object().qualifiers.restrict,
             (&Base::Pointee(root, _), None, Some(member)) => {
                 is_outside(root) && self.analysis.is_member_path(member) && program.type_of(member).qualifiers.restrict

@@ -65,10 +65,18 @@ impl Analysis<'_> {
         match (member.map(|member| &program[member].kind), &*owner.kind) {
             (Some(SymbolKind::Functions(overloads)), _) => self.among(overloads.iter().copied(), arguments, true),
             (Some(_), _) => self.functor(callee, arguments),
-            (None, TypeKind::Library(class, _)) => Callee::System(name, Routine::method(class, program.text(name), arguments.len())),
+            (None, TypeKind::Library(class, _)) => {
+                Callee::System(name, Routine::method(class, program.text(name), arguments.len()))
+            }
             (None, _) => {
-                let host_only = Some(Routine::named(program.text(name))).filter(|&routine| routine == Routine::HostOnly);
-                self.guess(name, self.methods(&owner, program.text(name)), arguments, host_only.unwrap_or(Routine::Unknown))
+                let host_only =
+                    Some(Routine::named(program.text(name))).filter(|&routine| routine == Routine::HostOnly);
+                self.guess(
+                    name,
+                    self.methods(&owner, program.text(name)),
+                    arguments,
+                    host_only.unwrap_or(Routine::Unknown),
+                )
             }
         }
     }
@@ -85,10 +93,15 @@ impl Analysis<'_> {
                 // A prototype of the user's own may declare a routine of the C library.
                 let routine = Routine::named(program.text(name));
                 let is_library = |function: FunctionId| {
-                    let takes_number = |parameter: &Parameter| parameter.ty.is_scalar() && !parameter.ty.is_pointer() && !parameter.ty.is_reference();
-                    let is_global = program[function].record.is_none() && program[program[function].home].parent.is_none();
+                    let takes_number = |parameter: &Parameter| {
+                        parameter.ty.is_scalar() && !parameter.ty.is_pointer() && !parameter.ty.is_reference()
+                    };
+                    let is_global =
+                        program[function].record.is_none() && program[program[function].home].parent.is_none();
                     program[function].body.is_none()
-                        && (is_global || program[function].traits.has_c_linkage || program.unit.language == crate::source::Language::C)
+                        && (is_global
+                            || program[function].traits.has_c_linkage
+                            || program.unit.language == crate::source::Language::C)
                         && (routine != Routine::Pure || program[function].parameters.iter().all(takes_number))
                 };
                 match self.among(overloads.iter().copied(), arguments, true) {
@@ -97,7 +110,11 @@ impl Analysis<'_> {
                     {
                         Callee::System(name, routine)
                     }
-                    Callee::User { functions, .. } if functions.is_empty() && self.survey.uses_std && Routine::standard(program.text(name)) == Routine::Pure => {
+                    Callee::User { functions, .. }
+                        if functions.is_empty()
+                            && self.survey.uses_std
+                            && Routine::standard(program.text(name)) == Routine::Pure =>
+                    {
                         Callee::System(name, Routine::Pure)
                     }
                     found => found,
@@ -106,14 +123,17 @@ impl Analysis<'_> {
             Some(_) => Callee::Pointer,
             None if is_system => Callee::System(name, Routine::standard(program.text(name))),
             None => {
-                let has_class = arguments.iter().any(|&argument| !matches!(*associated(&program.type_of(argument)).kind, TypeKind::Number(_)));
+                let has_class = arguments
+                    .iter()
+                    .any(|&argument| !matches!(*associated(&program.type_of(argument)).kind, TypeKind::Number(_)));
                 let is_qualified = name > 0 && program.text(name - 1) == "::";
                 let is_template = |parameter: &Parameter| associated(&parameter.ty).is_unknown();
                 let may_be = |&function: &FunctionId| match program[function].record {
                     Some(record) => is_qualified && self.template_arguments.contains(&record),
                     None => {
                         has_class
-                            && (program[function].parameters.iter()).any(|p| is_template(p) || self.may_be_argument(&p.ty, arguments))
+                            && (program[function].parameters.iter())
+                                .any(|p| is_template(p) || self.may_be_argument(&p.ty, arguments))
                     }
                 };
                 self.guess(name, namesakes.filter(may_be).collect(), arguments, self.undeclared(name))
@@ -138,7 +158,9 @@ impl Analysis<'_> {
     fn undeclared(&self, name: TokenId) -> Routine {
         let (program, text) = (self.program, self.program.text(name));
         let before = |distance: usize| name.checked_sub(distance).map_or("", |token| program.text(token));
-        let is_qualified = before(1) == "::" && before(2).ends_with(|last: char| last == '>' || last == '_' || last.is_alphanumeric()) && before(2) != "return";
+        let is_qualified = before(1) == "::"
+            && before(2).ends_with(|last: char| last == '>' || last == '_' || last.is_alphanumeric())
+            && before(2) != "return";
         match Routine::named(text) {
             _ if is_qualified && self.is_numeric_limits(name - 2) => Routine::limit(text),
             Routine::HostOnly => Routine::HostOnly,
@@ -152,10 +174,19 @@ impl Analysis<'_> {
     fn is_numeric_limits(&self, last: TokenId) -> bool {
         let program = self.program;
         let is_edge = |&token: &TokenId| matches!(program.text(token), ";" | "(" | "{" | "}" | "," | "=" | "?" | ":");
-        let names = |range: std::ops::Range<TokenId>| range.rev().take_while(|token| !is_edge(token)).any(|token| program.text(token) == "numeric_limits");
-        let alias = program.references[last].filter(|&symbol| program[symbol].kind == SymbolKind::Type).map(|symbol| program[symbol].token);
+        let names = |range: std::ops::Range<TokenId>| {
+            range.rev().take_while(|token| !is_edge(token)).any(|token| program.text(token) == "numeric_limits")
+        };
+        let alias = program.references[last]
+            .filter(|&symbol| program[symbol].kind == SymbolKind::Type)
+            .map(|symbol| program[symbol].token);
         match alias {
-            Some(alias) => (alias..program.unit.code().end).take_while(|&token| program.text(token) != ";").any(|token| program.text(token) == "numeric_limits") || names(0..alias),
+            Some(alias) => {
+                (alias..program.unit.code().end)
+                    .take_while(|&token| program.text(token) != ";")
+                    .any(|token| program.text(token) == "numeric_limits")
+                    || names(0..alias)
+            }
             None => program.text(last).ends_with('>') && names(0..last),
         }
     }
@@ -175,7 +206,9 @@ impl Analysis<'_> {
         match (&program[program.bare(held)].kind, &*ty.kind) {
             (&ExprKind::Lambda(lambda), TypeKind::Unknown) => Callee::Lambda(lambda),
             (_, TypeKind::Pointer(_) | TypeKind::Function(_)) => Callee::Pointer,
-            (_, TypeKind::Library(class, _)) => Callee::System(program[callee].range.start, Routine::method(class, "operator()", arguments.len())),
+            (_, TypeKind::Library(class, _)) => {
+                Callee::System(program[callee].range.start, Routine::method(class, "operator()", arguments.len()))
+            }
             _ => {
                 let handed = self
                     .handed

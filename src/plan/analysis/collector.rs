@@ -364,7 +364,8 @@ impl Collector<'_> {
         };
         let takes_any_reference = functions.is_empty() && analysis.may_take_reference(target.as_ref());
         for (index, &argument) in arguments.iter().enumerate() {
-            let parameters: Vec<_> = functions.iter().filter_map(|&function| analysis.parameter(function, index)).collect();
+            let parameters: Vec<_> =
+                functions.iter().filter_map(|&function| analysis.parameter(function, index)).collect();
             self.argument(argument, &parameters, takes_any_reference, handing);
         }
         let omitted = functions.iter().flat_map(|&function| program[function].parameters.iter().skip(arguments.len()));

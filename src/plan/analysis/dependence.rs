@@ -69,7 +69,12 @@ impl Analysis<'_> {
         let own = directive.into_iter().flat_map(|index| privates(program, &program.directives[index], range, true));
         let inner = program.directives_in(program[subject.body].range).flat_map(|index| {
             let stmt = program.sites.get(&index).and_then(|site| site.stmt);
-            privates(program, &program.directives[index], stmt.map_or_else(TokenRange::default, |stmt| program[stmt].range), false)
+            privates(
+                program,
+                &program.directives[index],
+                stmt.map_or_else(TokenRange::default, |stmt| program[stmt].range),
+                false,
+            )
         });
         let private: Vec<_> = own.chain(inner).collect();
         let prover = Prover {
@@ -90,13 +95,20 @@ impl Analysis<'_> {
 }
 
 /// What an inner loop reduces into, or hands its last value to, is still shared by the trips of an outer one.
-fn privates(program: &Program, directive: &Directive, range: TokenRange, is_own: bool) -> Vec<(SymbolId, TokenRange, bool)> {
+fn privates(
+    program: &Program,
+    directive: &Directive,
+    range: TokenRange,
+    is_own: bool,
+) -> Vec<(SymbolId, TokenRange, bool)> {
     use ClauseKind::*;
     let kinds = directive.kinds().filter(|kind| {
         matches!(kind, Private(_)) || (is_own && matches!(kind, Lastprivate(_) | Reduction { .. } | Linear { .. }))
     });
     let items = kinds.flat_map(ClauseKind::items);
-    items.filter_map(|item| Some((program.variable(program.clause_expr(item.root))?, range, !item.steps.is_empty()))).collect()
+    items
+        .filter_map(|item| Some((program.variable(program.clause_expr(item.root))?, range, !item.steps.is_empty())))
+        .collect()
 }
 
 impl<'a> Prover<'a> {
@@ -169,7 +181,11 @@ impl<'a> Prover<'a> {
             effects.accesses.extend(analysis.reads_of_call(call).ok_or_else(fault)?);
         }
         let is_steady = |access: &Access| !access.changes() && access.root.is_none_or(|root| !assigned.contains(&root));
-        if effects.calls.writes || !effects.accesses.iter().all(is_steady) { Err(fault()) } else { Ok(effects.accesses) }
+        if effects.calls.writes || !effects.accesses.iter().all(is_steady) {
+            Err(fault())
+        } else {
+            Ok(effects.accesses)
+        }
     }
 
     /// Whether the access is to storage that each trip has for itself.
@@ -189,7 +205,9 @@ impl<'a> Prover<'a> {
         for stmt in program.stmts_in(body) {
             let StmtKind::Directive(index, Some(inner)) = program[stmt].kind else { continue };
             let update = analysis.update_statement(inner).filter(|_| program.directives[index].has(Construct::Atomic));
-            let Some((operator, update)) = update.and_then(|update| Some((update.reduction()?, update))) else { continue };
+            let Some((operator, update)) = update.and_then(|update| Some((update.reduction()?, update))) else {
+                continue;
+            };
             let target = update.target;
             let reordering = analysis.reordering(program[body].range, operator, &[(inner, update)]);
             if !is_logical(operator) && reordering.is_ok_and(|guards| self.require(guards)) {
@@ -233,7 +251,8 @@ impl<'a> Prover<'a> {
             if self.trips.is_local(variable) {
                 return Err(format!("it cannot be told what `{name}` refers to"));
             }
-            let is_dead = || !analysis.outlives(variable, scope) && !analysis.is_live_after(scope, subject.stmt, variable);
+            let is_dead =
+                || !analysis.outlives(variable, scope) && !analysis.is_live_after(scope, subject.stmt, variable);
             if analysis.temporary(subject.body, variable).is_some_and(|found| found.always_written || is_dead()) {
                 continue;
             }
@@ -292,7 +311,9 @@ impl<'a> Prover<'a> {
         };
         program.exprs_in(stmt).filter(|&expr| operand.encloses(program[expr].range)).all(is_safe).then_some(())?;
         let mut guards = Vec::new();
-        for access in analysis.effects(stmt).accesses.iter().filter(|access| operand.encloses(program[access.expr].range)) {
+        for access in
+            analysis.effects(stmt).accesses.iter().filter(|access| operand.encloses(program[access.expr].range))
+        {
             let location = analysis.location(access);
             let has_subscript = location.parts.iter().any(|part| matches!(part, Part::Element(_)));
             match location.base {
@@ -317,7 +338,8 @@ impl<'a> Prover<'a> {
                 _ => None,
             })
             .collect();
-        let stays_so = |access: &Access| !access.changes() || !access.touches(variable) || assignments.contains(&access.expr);
+        let stays_so =
+            |access: &Access| !access.changes() || !access.touches(variable) || assignments.contains(&access.expr);
         let is_always = program[variable].kind == SymbolKind::Local
             && program[scope].range.contains(program[variable].token)
             && !program[variable].ty.is_reference()
@@ -397,22 +419,33 @@ impl<'a> Prover<'a> {
             group.retain(|Shared { access, location }| {
                 let ty = (location.ty.number().map(|number| number.name), location.ty.is_pointer());
                 let has_member = location.parts.iter().any(|part| matches!(part, Part::Member { .. }));
-                self.atomics.contains_key(&access.expr) || seen.insert((access.changes(), ty, location.is_overlaid(), has_member))
+                self.atomics.contains_key(&access.expr)
+                    || seen.insert((access.changes(), ty, location.is_overlaid(), has_member))
             });
         }
         // Each trip has its own counter too, so no pointer from outside may lead to that.
-        let counter = Some(self.trips.subject.variable).filter(|&counter| !self.aliases.range.contains(program[counter].token));
-        let is_written = |found: &Shared| found.access.changes() || counter.is_some_and(|counter| found.access.touches(counter));
+        let counter =
+            Some(self.trips.subject.variable).filter(|&counter| !self.aliases.range.contains(program[counter].token));
+        let is_written =
+            |found: &Shared| found.access.changes() || counter.is_some_and(|counter| found.access.touches(counter));
         for (place, group) in groups.iter().enumerate() {
             for (other_place, others) in groups.iter().enumerate().filter(|&(other, _)| other != place) {
-                let is_done = |write: &Shared, other: &Shared| other_place < place && is_written(write) && is_written(other);
-                let pairs = group.iter().filter(|found| is_written(found)).flat_map(|&write| others.iter().map(move |&other| (write, other)));
-                let mut pairs = pairs.filter(|(write, other)| !is_done(write, other) && !self.commute(&write.access, &other.access));
-                let Some((write, other)) = pairs.find(|(write, other)| self.aliases.may_overlap(&write.location, &other.location)) else {
+                let is_done =
+                    |write: &Shared, other: &Shared| other_place < place && is_written(write) && is_written(other);
+                let pairs = group
+                    .iter()
+                    .filter(|found| is_written(found))
+                    .flat_map(|&write| others.iter().map(move |&other| (write, other)));
+                let mut pairs = pairs
+                    .filter(|(write, other)| !is_done(write, other) && !self.commute(&write.access, &other.access));
+                let Some((write, other)) =
+                    pairs.find(|(write, other)| self.aliases.may_overlap(&write.location, &other.location))
+                else {
                     continue;
                 };
                 let are_fixed = self.stays(&write.location) && self.stays(&other.location);
-                let has_other_root = other.access.root.is_some_and(|root| Some(root) != write.access.root && !self.trips.is_local(root));
+                let has_other_root =
+                    other.access.root.is_some_and(|root| Some(root) != write.access.root && !self.trips.is_local(root));
                 if self.aliasing == Aliasing::Excluded && (are_fixed || has_other_root) {
                     continue;
                 }

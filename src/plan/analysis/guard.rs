@@ -19,7 +19,11 @@ pub enum Guard {
     /// The variable is 0 or 1.
     IsTruthValue(SymbolId),
     /// Updates of a `target` by values that are made from `operands` give the same result in any order.
-    Reorders { operator: Operator, target: TypeSource, operands: Vec<TypeSource> },
+    Reorders {
+        operator: Operator,
+        target: TypeSource,
+        operands: Vec<TypeSource>,
+    },
     IsInteger(TypeSource),
 }
 
@@ -149,7 +153,8 @@ impl<'a> Lookout<'a> {
             },
         };
         let swap = |stmts: &[StmtId]| {
-            let [(spare, _, first), (a, set_a, second), (b, set_b, last)] = [copy(stmts[0])?, copy(stmts[1])?, copy(stmts[2])?];
+            let [(spare, _, first), (a, set_a, second), (b, set_b, last)] =
+                [copy(stmts[0])?, copy(stmts[1])?, copy(stmts[2])?];
             let is_swap = [first, second, last].map(|value| program.variable(value)) == [a, b, spare].map(Some);
             (is_swap && (a == pointer || b == pointer)).then_some(([a, b], [set_a?, set_b?]))
         };
@@ -159,9 +164,12 @@ impl<'a> Lookout<'a> {
             .collect();
         let (pair, _) = *swaps.first()?;
         let is_swapped = |access: &super::Access| {
-            swaps.iter().any(|(own, targets)| own.iter().all(|one| pair.contains(one)) && targets.contains(&access.expr))
+            swaps
+                .iter()
+                .any(|(own, targets)| own.iter().all(|one| pair.contains(one)) && targets.contains(&access.expr))
         };
-        let mut changes = self.effects.accesses.iter().filter(|a| a.changes() && pair.iter().any(|&one| a.touches(one)));
+        let mut changes =
+            self.effects.accesses.iter().filter(|a| a.changes() && pair.iter().any(|&one| a.touches(one)));
         let is_private = |&one: &SymbolId| self.is_outside(one) && !analysis.is_exposed(one);
         (pair.iter().all(is_private) && changes.all(is_swapped)).then_some(pair)
     }

@@ -63,7 +63,9 @@ impl Flow<'_> {
             StmtKind::Declaration(variables) => {
                 // The length of an array is no child of its declaration.
                 let has_length = |&declared: &SymbolId| {
-                    let before = program[declared].initializer.map_or(program[declared].declarator.end, |value| program[value].range.start);
+                    let before = program[declared]
+                        .initializer
+                        .map_or(program[declared].declarator.end, |value| program[value].range.start);
                     (program[declared].token..before).any(|token| program.references[token] == Some(self.variable))
                 };
                 self.is_exposed |= !written && variables.iter().any(has_length);

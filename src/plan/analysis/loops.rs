@@ -88,7 +88,8 @@ impl Analysis<'_> {
             _ => false,
         });
         let is_signed = |number: Number| matches!(number.class, NumberClass::Signed | NumberClass::Float);
-        let is_bound_signed = program.type_of(bound).number().is_some_and(|number| number.bytes < 4 || is_signed(number));
+        let is_bound_signed =
+            program.type_of(bound).number().is_some_and(|number| number.bytes < 4 || is_signed(number));
         match ty.number() {
             Some(number) if number.bytes >= 4 && is_signed(number) && !self.semantics.wraps_signed => {
                 towards.is_none() && test != NotEqual && !is_bound_signed

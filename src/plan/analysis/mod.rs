@@ -20,6 +20,8 @@ mod subscripts;
 mod summary;
 mod survey;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod updates;
 mod variants;
 
@@ -33,8 +35,8 @@ pub use alias::Aliases;
 pub use calls::Callee;
 pub use dependence::{Aliasing, Surroundings, Verdict};
 pub use guard::{Guard, Launch, Lookout, Storage, TypeSource};
-pub use location::{Base, Location};
 pub use library::{DEVICE_CLASSES, Routine, supplied_algorithm};
+pub use location::{Base, Location};
 pub use polynomial::{Atom, Polynomial};
 pub use summary::Summary;
 

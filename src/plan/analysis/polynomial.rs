@@ -120,7 +120,8 @@ impl Polynomial {
 
     /// With `value` in place of `variable`, in which it must be linear.
     pub fn with_value(&self, variable: SymbolId, value: &Self) -> Option<Self> {
-        let (coefficient, own) = (self.coefficient(variable), Self::default().with_term(vec![Atom::Variable(variable)], 1));
+        let (coefficient, own) =
+            (self.coefficient(variable), Self::default().with_term(vec![Atom::Variable(variable)], 1));
         let is_linear = coefficient.variables().all(|other| other != variable);
         is_linear.then(|| self.plus(1, &coefficient.times(&value.plus(-1, &own))).bounded())?
     }
@@ -154,9 +155,10 @@ impl Analysis<'_> {
             ExprKind::Binary(BinaryOp::Add, left, right) => inner(*left)?.plus(1, &inner(*right)?),
             ExprKind::Binary(BinaryOp::Sub, left, right) => inner(*left)?.plus(-1, &inner(*right)?),
             ExprKind::Binary(BinaryOp::Mul, left, right) => inner(*left)?.times(&inner(*right)?),
-            _ if is_fixed(expr) => {
-                atom(Atom::Spelt(Spelt { text: program[expr].range.ids().map(|token| program.text(token)).collect(), expr }))?
-            }
+            _ if is_fixed(expr) => atom(Atom::Spelt(Spelt {
+                text: program[expr].range.ids().map(|token| program.text(token)).collect(),
+                expr,
+            }))?,
             _ => return None,
         };
         found.bounded()
@@ -175,13 +177,19 @@ impl Analysis<'_> {
         let converts = |operand: ExprId| {
             let from = program.type_of(operand);
             let keeps = from.number().is_some()
-                && if is_signed(&from) == is_signed(&ty) { bits(&from) <= bits(&ty) } else { is_signed(&ty) && bits(&from) < bits(&ty) };
+                && if is_signed(&from) == is_signed(&ty) {
+                    bits(&from) <= bits(&ty)
+                } else {
+                    is_signed(&ty) && bits(&from) < bits(&ty)
+                };
             (!keeps, vec![operand])
         };
         let (wraps, parts) = match (program.variable(expr), &program[expr].kind) {
             (Some(variable), _) => converts(expand(variable)?),
             (_, &(ExprKind::Paren(operand) | ExprKind::Unary(UnaryOp::Plus, operand))) => (false, vec![operand]),
-            (_, &ExprKind::Cast(_, operand)) if ty.number().is_some_and(|number| number.bytes >= 4) => converts(operand),
+            (_, &ExprKind::Cast(_, operand)) if ty.number().is_some_and(|number| number.bytes >= 4) => {
+                converts(operand)
+            }
             (_, &ExprKind::Unary(UnaryOp::Minus, operand)) => (overflows, vec![operand]),
             (_, &ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul, left, right)) => {
                 (overflows, vec![left, right])

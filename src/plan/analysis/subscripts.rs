@@ -63,15 +63,16 @@ impl<'a> Trips<'a> {
     }
 
     fn varies(&self, symbol: SymbolId) -> bool {
-        symbol == self.subject.variable || self.is_local(symbol) || self.effects.changes(symbol) || self.private.contains(&symbol)
+        symbol == self.subject.variable
+            || self.is_local(symbol)
+            || self.effects.changes(symbol)
+            || self.private.contains(&symbol)
     }
 
     /// Whether `expr` reads the same memory on every trip. The proof finds any write to that as a dependence.
     pub fn is_invariant(&self, expr: ExprId) -> bool {
         let effects = self.analysis.effects(expr);
-        let is_fixed = |access: &Access| {
-            !access.changes() && access.root.is_some_and(|root| !self.varies(root))
-        };
+        let is_fixed = |access: &Access| !access.changes() && access.root.is_some_and(|root| !self.varies(root));
         !effects.calls.writes && effects.accesses.iter().all(is_fixed)
     }
 
@@ -83,7 +84,9 @@ impl<'a> Trips<'a> {
         let value = program[symbol].initializer.filter(|_| is_settled && !program[symbol].ty.is_reference())?;
         let stays = |&(token, named): &(_, SymbolId)| {
             let counts_here = |found: &Loop| {
-                found.variable == named && self.regular.contains(&found.stmt) && program[found.body].range.contains(token)
+                found.variable == named
+                    && self.regular.contains(&found.stmt)
+                    && program[found.body].range.contains(token)
             };
             named != symbol && (!self.effects.changes(named) || self.loops.iter().any(counts_here))
         };
@@ -142,7 +145,9 @@ impl<'a> Trips<'a> {
         if varying.len() > 1 || !varying.contains(&own) {
             let extent = self.row_major_extent(&left.value, varying, loops).filter(|_| gap == 0)?;
             // To cover 2^64 elements row by row takes as many trips.
-            return Some(wraps_at.filter(|&bits| bits < 64).map(|bits| Guard::Fits(extent, bits)).into_iter().collect());
+            return Some(
+                wraps_at.filter(|&bits| bits < 64).map(|bits| Guard::Fits(extent, bits)).into_iter().collect(),
+            );
         }
         let stride = left.value.coefficient(own).as_constant().filter(|stride| gap == 0 || gap % stride != 0)?;
         let Some(bits) = wraps_at else { return Some(Vec::new()) };
@@ -151,7 +156,9 @@ impl<'a> Trips<'a> {
         let counter_bits = program[own].ty.number().map_or(64, |number| number.bytes as u32 * 8);
         let is_bijective = gap == 0 && stride % 2 != 0 && counter_bits <= bits;
         let moves = step.map_or(Some(1), |step| program.value(step)).and_then(|step| step.checked_mul(stride));
-        if is_bijective || (bits >= 64 && moves.is_some_and(|moves| moves.abs() <= SMALL_STRIDE) && gap.abs() <= SMALL_STRIDE) {
+        if is_bijective
+            || (bits >= 64 && moves.is_some_and(|moves| moves.abs() <= SMALL_STRIDE) && gap.abs() <= SMALL_STRIDE)
+        {
             return Some(Vec::new());
         }
         (!self.subject.may_wrap).then_some(())?;
@@ -213,15 +220,18 @@ impl<'a> Trips<'a> {
         let [storage] = &lookout.storage(location)?[..] else { return None };
         let route = self.route(access, location);
         let leading = route.steps.iter().take_while(|step| matches!(step, Step::Element(_))).count();
-        let subscript = |step: &Step| if let Step::Element(Some(found)) = step { Some(found.value.clone()) } else { None };
+        let subscript =
+            |step: &Step| if let Step::Element(Some(found)) = step { Some(found.value.clone()) } else { None };
         let mut corners = vec![route.steps[..leading].iter().map(subscript).collect::<Option<Vec<_>>>()?];
         route.steps[leading..].iter().all(|step| matches!(step, Step::Member { .. })).then_some(())?;
         for counter in route.loops.iter().map(|&at| self.loops[at].variable) {
             if corners[0].iter().any(|subscript| subscript.variables().any(|symbol| symbol == counter)) {
                 let (first, count) = self.span(counter, &route.loops)?;
                 let last = first.plus(1, &count).plus(-1, &Polynomial::constant(1));
-                let at = |corner: &Vec<Polynomial>, value| corner.iter().map(|one| one.with_value(counter, value)).collect();
-                corners = corners.iter().flat_map(|corner| [at(corner, &first), at(corner, &last)]).collect::<Option<_>>()?;
+                let at =
+                    |corner: &Vec<Polynomial>, value| corner.iter().map(|one| one.with_value(counter, value)).collect();
+                corners =
+                    corners.iter().flat_map(|corner| [at(corner, &first), at(corner, &last)]).collect::<Option<_>>()?;
             }
         }
         let is_known = corners.iter().flatten().all(|subscript| lookout.knows_polynomial(subscript));
@@ -234,7 +244,8 @@ impl<'a> Trips<'a> {
         let depth = routes.iter().map(|(route, _)| route.steps.len()).min().unwrap_or(0);
         let mut classes = vec![routes];
         for at in 0..depth {
-            let is_overlaid = |(route, _): &(&Route, T)| matches!(route.steps[at], Step::Member { is_overlaid: true, .. });
+            let is_overlaid =
+                |(route, _): &(&Route, T)| matches!(route.steps[at], Step::Member { is_overlaid: true, .. });
             if classes.iter().flatten().any(is_overlaid) {
                 break;
             }
@@ -248,7 +259,8 @@ impl<'a> Trips<'a> {
     fn is_settled_by<T>(&self, class: &[(&Route, T)], at: usize) -> bool {
         let (first, _) = class[0];
         let Step::Element(Some(subscript)) = &first.steps[at] else { return false };
-        let is_counted = subscript.value.variables().all(|symbol| symbol == self.subject.variable || !self.varies(symbol));
+        let is_counted =
+            subscript.value.variables().all(|symbol| symbol == self.subject.variable || !self.varies(symbol));
         class.iter().all(|(route, _)| route.steps[at] == first.steps[at] && (is_counted || route.loops == first.loops))
             && self.subscripts_differ([subscript; 2], [&first.loops; 2]).is_some_and(|guards| guards.is_empty())
     }

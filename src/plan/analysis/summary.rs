@@ -91,7 +91,9 @@ impl Analysis<'_> {
         let Some(record) = ty.innermost().record() else { return Summary::default() };
         let mut summary = self.summary_of(self.special_members(ty).as_ref());
         let fields = self.parts(&TypeKind::Record(record).into()).into_iter().flat_map(|part| &program[part].fields);
-        fields.filter_map(|&field| program[field].initializer).for_each(|value| summary |= self.summary_of_default(value));
+        fields
+            .filter_map(|&field| program[field].initializer)
+            .for_each(|value| summary |= self.summary_of_default(value));
         summary
     }
 
@@ -197,7 +199,11 @@ impl Analysis<'_> {
                         matches!(function.kind, FunctionKind::Constructor | FunctionKind::Destructor)
                             && !program[root].ty.is_reference()
                     }
-                    _ => program[root].ty.is_constant() && !program[root].ty.is_reference() && !self.has_mutable_member(&program[root].ty),
+                    _ => {
+                        program[root].ty.is_constant()
+                            && !program[root].ty.is_reference()
+                            && !self.has_mutable_member(&program[root].ty)
+                    }
                 });
             summary.writes |= !is_own && access.changes();
             summary.reads |= !is_own;

@@ -68,7 +68,12 @@ impl Survey {
             mutable_names: fields().filter(is_mutable).map(|field| program[field].name.clone()).collect(),
             has_may_alias: tokens().any(|token| matches!(program.text(token), "may_alias" | "__may_alias__")),
             uses_std: tokens().any(|token| program.text(token) == "std" && follows_using(token)),
-            functions: program.functions.iter().enumerate().map(|(index, function)| (function.scope, FunctionId(index))).collect(),
+            functions: program
+                .functions
+                .iter()
+                .enumerate()
+                .map(|(index, function)| (function.scope, FunctionId(index)))
+                .collect(),
             mappable: listed.map(variable).chain(addressed.map(|token| program.references[token])).flatten().collect(),
             for_team: allocated.filter_map(variable).collect(),
             orders_atomics: clauses()

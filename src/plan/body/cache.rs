@@ -109,7 +109,12 @@ impl Walker<'_> {
         self.as_one_thread(sliding.map_or(Some(Owner::Team), |_| None), |walker| walker.quote(expr));
     }
 
-    fn window(&self, paths: &[Path], block: StmtId, sliding: Option<&Loop>) -> Result<(Window, Vec<Guard>), &'static str> {
+    fn window(
+        &self,
+        paths: &[Path],
+        block: StmtId,
+        sliding: Option<&Loop>,
+    ) -> Result<(Window, Vec<Guard>), &'static str> {
         const WRITTEN: &str = "it may be written while it is cached";
         let program = self.program;
         let path = &paths[0];
@@ -174,7 +179,8 @@ impl Walker<'_> {
         });
         let mut guards = Vec::new();
         let lookout = Lookout::new(analysis, claims.launch?, None);
-        for write in writes.map(|write| analysis.location(write)).filter(|write| aliases.may_overlap(write, &elements)) {
+        for write in writes.map(|write| analysis.location(write)).filter(|write| aliases.may_overlap(write, &elements))
+        {
             guards.extend(lookout.apart(&write, &elements).filter(|_| claims.may_guard)?);
         }
         Some(guards)

@@ -48,6 +48,7 @@ impl Walker<'_> {
             place: Place::Own(1),
             start,
             operator: None,
+            is_inferred: false,
             is_total: false,
             has_original: false,
         });

@@ -147,6 +147,7 @@ impl Walker<'_> {
             is_large: self.is_large(&self.program[symbol].ty),
             start: Start::Declared,
             operator: None,
+            is_inferred: false,
             is_total: false,
             has_original: false,
         })

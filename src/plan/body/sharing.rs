@@ -23,7 +23,15 @@ pub struct Assignment {
 impl Assignment {
     /// With no level yet.
     pub fn new(nest: Vec<Loop>, tiling: Option<Tiling>) -> Self {
-        Self { nest, tiling, absorbed: Vec::new(), over_teams: false, within: Within::Nobody, is_widened: false, is_in_order: false }
+        Self {
+            nest,
+            tiling,
+            absorbed: Vec::new(),
+            over_teams: false,
+            within: Within::Nobody,
+            is_widened: false,
+            is_in_order: false,
+        }
     }
 
     pub fn body(&self) -> StmtId {
@@ -79,7 +87,8 @@ impl Walker<'_> {
         assignment.is_in_order = obstacle.is_some();
         self.remark(
             token,
-            obstacle.map_or_else(|| describe(&assignment), |reason| format!("one thread runs this loop, since {reason}")),
+            obstacle
+                .map_or_else(|| describe(&assignment), |reason| format!("one thread runs this loop, since {reason}")),
         );
         Some(assignment)
     }

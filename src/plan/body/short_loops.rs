@@ -59,8 +59,7 @@ impl Walker<'_> {
             _ => stmt,
         };
         self.setting.claims.claim(stmt).is_none_or(|claim| {
-            !claim.teams
-                && self.analysis.canonical_loop(subject).is_ok_and(|found| self.is_short(&found, outer))
+            !claim.teams && self.analysis.canonical_loop(subject).is_ok_and(|found| self.is_short(&found, outer))
         })
     }
 

@@ -80,8 +80,10 @@ impl Walker<'_> {
     pub(super) fn unlisted_order(&mut self, directive: Option<&Directive>, assignment: &Assignment) -> Option<String> {
         let (program, body) = (self.program, assignment.body());
         let absorbed = assignment.absorbed.iter().map(|&index| &program.directives[index]);
-        let private = directive.into_iter().chain(absorbed).flat_map(Directive::kinds).filter(|kind| makes_private(kind));
-        let listed: Vec<_> = private.flat_map(ClauseKind::items).filter_map(|item| program.references[item.root.start]).collect();
+        let private =
+            directive.into_iter().chain(absorbed).flat_map(Directive::kinds).filter(|kind| makes_private(kind));
+        let listed: Vec<_> =
+            private.flat_map(ClauseKind::items).filter_map(|item| program.references[item.root.start]).collect();
         for symbol in self.written_scalars(body) {
             if listed.contains(&symbol) || self.analysis.is_private_within(body, symbol) {
                 continue;
@@ -95,7 +97,10 @@ impl Walker<'_> {
                 Some(Ok(_)) => "that depends on a type that only the compiler knows",
                 Some(Err(reason)) => reason,
             };
-            return Some(format!("no clause names `{}`, whose updates cannot be reordered: {reason}", program[symbol].name));
+            return Some(format!(
+                "no clause names `{}`, whose updates cannot be reordered: {reason}",
+                program[symbol].name
+            ));
         }
         None
     }
@@ -129,7 +134,9 @@ impl Walker<'_> {
             if let Some(accumulator) = self.analysis.accumulator(body, symbol).filter(|_| scene.assignment.is_some()) {
                 if !scene.is_in_order() {
                     self.remark(scene.token, format!("`{}` is treated as a reduction", program[symbol].name));
+                    let first = self.out.body.variables.len();
                     self.reduction(scene, accumulator.operator, path, false, frame);
+                    self.out.body.variables[first..].iter_mut().for_each(|variable| variable.is_inferred = true);
                 } else if scene.spans_teams && scene.has(Construct::AccLoop) && !self.is_firstprivate(symbol) {
                     self.out.lessons.mapped.extend(self.passing(symbol).map(|_| symbol));
                 }

@@ -14,9 +14,7 @@ impl Walker<'_> {
     /// Whether the loop is all of the kernel, and no trip can tell who runs it.
     pub(super) fn is_anonymous(&self, depth: Depth, assignment: &Assignment) -> bool {
         let calls = self.analysis.effects(assignment.body()).calls;
-        depth != Depth::Inner
-            && assignment.over_teams
-            && !(calls.asks_for_team || calls.needs_context())
+        depth != Depth::Inner && assignment.over_teams && !(calls.asks_for_team || calls.needs_context())
     }
 
     /// Settles the order in which a loop's threads take its trips, and how many teams need run.
