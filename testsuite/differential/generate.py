@@ -16,7 +16,7 @@ from tree import (
     Block,
     Branch,
     Call,
-    Case,
+    Procedure,
     Construct,
     Directive,
     Element,
@@ -367,7 +367,7 @@ class Generator:
         loop.directive.clauses += [(size, "", []) for size in offered if self.chance(0.25)]
         return loop, loop.directive
 
-    def case(self, name: str) -> Case:
+    def case(self, name: str) -> Procedure:
         self.others = []
         storages = ["fixed", "heap", "automatic", "global", "member"]
         arrays = [self.fresh("a", CELLS, self.random.choice(storages)) for _ in range(3)]
@@ -380,8 +380,4 @@ class Generator:
         if is_apart:
             name_of_data = "target data" if self.model == "omp" else "data"
             region = Construct(Directive(name_of_data, [(*clause, arrays)]), [region])
-        return Case(name, results, self.others, [region])
-
-
-def program(seed: int, model: str, is_fortran: bool, cases: int) -> list[Case]:
-    return [Generator(seed * 1000 + index, model, is_fortran).case(f"case{index}") for index in range(cases)]
+        return Procedure(name, results, self.others, [region])

@@ -13,6 +13,7 @@ from pathlib import Path
 from unittest import mock
 
 import compare
+import program
 
 # Each is a script for `sed -E`.
 FAULTS = {
@@ -36,15 +37,10 @@ exec {compiler} "$@" 2>>{log}
 
 
 def disagreement(offramp: Path, seed: int) -> str | None:
-    language, text = compare.source_of(seed, list(compare.HOST_COMPILERS), 10)
     with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, f"seed{seed}.{language}")
-        source.write_text(text)
-        try:
-            compare.compare(offramp, source, seed, "sim", False)
-        except compare.Disagreement as problem:
-            return str(problem).replace(f"{folder}/", "").splitlines()[0]
-    return None
+        trial = compare.Trial(program.make(seed, list(compare.HOST_COMPILERS), 10, ["nests"]), Path(folder))
+        trial.compare(offramp, "sim", None, False)
+    return next((f"{name} {finding.detail}" for name, finding in trial.findings.items()), None)
 
 
 @functools.cache
@@ -57,7 +53,7 @@ def catch(offramp: Path, script: str, seeds: range) -> str | None:
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "log")
         for name in ("cc1", "cc1plus"):
-            compiler = compare.output_of(["gcc", f"-print-prog-name={name}"], Path(folder)).strip()
+            compiler = compare.execute(["gcc", f"-print-prog-name={name}"], Path(folder)).stdout.strip()
             words = {"script": script, "compiler": compiler, "log": str(log)}
             Path(folder, name).write_text(PLANTER.format_map({key: shlex.quote(word) for key, word in words.items()}))
             Path(folder, name).chmod(0o755)

@@ -112,8 +112,8 @@ Statement = Assign | Update | Call | Branch | Leave | Loop | Block | Construct
 
 
 @dataclass
-class Case:
-    """One procedure. It fills its results, runs its body, and prints a checksum of each result."""
+class Procedure:
+    """It fills its results, runs its body, and prints a checksum of each result."""
 
     name: str
     results: list[Variable]

@@ -1,4 +1,4 @@
-"""Writes a program as C or as C++."""
+"""Writes a procedure as C or as C++."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from tree import (
     Block,
     Branch,
     Call,
-    Case,
+    Procedure,
     Directive,
     Element,
     Expression,
@@ -20,9 +20,7 @@ from tree import (
     Variable,
 )
 
-PRELUDE = f"""#include <stdio.h>
-#include <stdlib.h>
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
+PRELUDE = f"""#define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 typedef long long value;
 struct holder {{ int before; value *cells; }};
@@ -34,6 +32,9 @@ static void show(const char *name, const value *cells, int length) {{
   for (int k = 0; k < length; k++) sum = (sum * 31 + cells[k]) % 1000003;
   printf("%s %lld\\n", name, sum);
 }}
+#ifdef __cplusplus
+template <class T, class U> void add_to(T &target, const U &by) {{ bump(&target, by); }}
+#endif
 """
 
 
@@ -136,7 +137,7 @@ class Writer:
             self.directive(statement.directive)
             self.block("", statement.body)
 
-    def case(self, case: Case, is_template: bool) -> None:
+    def case(self, case: Procedure, is_template: bool) -> None:
         self.case_name = case.name
         self.lines += [f"static value {self.name(v)}[{v.length}];" for v in case.results if v.storage == "global"]
         self.lines.append(f"{'template <class value> ' if is_template else ''}static void {case.name}(int n) {{")
@@ -160,13 +161,7 @@ class Writer:
         return f"{self.name(variable)}, {variable.length}" if variable.length else f"&{variable.name}, 1"
 
 
-def write(cases: list[Case], model: str, is_cxx: bool) -> str:
+def write(case: Procedure, model: str, is_cxx: bool, is_template: bool) -> list[str]:
     writer = Writer(model, is_cxx)
-    if is_cxx:
-        writer.lines.append("template <class T, class U> void add_to(T &target, const U &by) { bump(&target, by); }")
-    calls = []
-    for index, case in enumerate(cases):
-        is_template = is_cxx and index % 2 == 1
-        writer.case(case, is_template)
-        calls.append(f"{case.name}{'<value>' if is_template else ''}({SIZE_VALUE});")
-    return PRELUDE + "\n".join([*writer.lines, "int main(void) {", *calls, "}", ""])
+    writer.case(case, is_template)
+    return writer.lines

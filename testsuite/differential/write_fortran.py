@@ -1,4 +1,4 @@
-"""Writes a program as free-form Fortran."""
+"""Writes a procedure as free-form Fortran."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from tree import (
     Block,
     Branch,
     Call,
-    Case,
+    Procedure,
     Directive,
     Element,
     Expression,
@@ -53,6 +53,11 @@ subroutine show(name, cells)
   end do
   print '(a, 1x, i0)', name, total
 end subroutine
+subroutine finish(name)
+  character(*) :: name
+  print '(2a)', name, ' end'
+  flush(6)
+end subroutine
 end module
 """
 FUNCTIONS = {"%": "mod", "&": "iand", "|": "ior", "^": "ieor", "min": "min", "max": "max", "mix": "mix"}
@@ -84,14 +89,18 @@ def spell(expression: Expression) -> str:
     return f"{function}({left}, {right})" if function else f"({left} {expression.operator} {right})"
 
 
+def continued(text: str, sentinel: str = "") -> list[str]:
+    *parts, last = textwrap.wrap(text, 110, break_long_words=False, break_on_hyphens=False)
+    return [*(f"{sentinel}{part} &" for part in parts), sentinel + last]
+
+
 class Writer:
     def __init__(self, model: str) -> None:
         self.model = model
         self.lines: list[str] = []
 
     def line(self, text: str, sentinel: str = "") -> None:
-        parts = textwrap.wrap(text, 110, break_long_words=False, break_on_hyphens=False)
-        self.lines.append(" &\n".join(sentinel + part for part in parts))
+        self.lines += continued(text, sentinel)
 
     def directive(self, directive: Directive) -> None:
         words = [directive.name.replace("for", "do")]
@@ -152,7 +161,7 @@ class Writer:
             self.statements(statement.body)
             self.directive(Directive(f"end {statement.directive.name}"))
 
-    def case(self, case: Case) -> None:
+    def case(self, case: Procedure) -> None:
         self.lines += [f"module of_{case.name}", "use support", "implicit none"]
         for variable in (variable for variable in case.results if variable.storage == "global"):
             self.declare(variable)
@@ -173,10 +182,7 @@ class Writer:
         self.lines += ["end subroutine", "end module"]
 
 
-def write(cases: list[Case], model: str) -> str:
+def write(case: Procedure, model: str) -> list[str]:
     writer = Writer(model)
-    for case in cases:
-        writer.case(case)
-    uses = [f"use of_{case.name}" for case in cases]
-    calls = [f"call {case.name}({SIZE_VALUE}_8)" for case in cases]
-    return PRELUDE + "\n".join([*writer.lines, "program compared", *uses, *calls, "end program", ""])
+    writer.case(case)
+    return writer.lines
