@@ -142,7 +142,7 @@ impl Planner<'_> {
                     read_only: Vec::new(),
                     stack_limit: self.options.stack_limit,
                 };
-                let is_collective = self.analysis.summary(function).is_collective;
+                let (claims, is_collective) = (setting.claims, self.analysis.summary(function).is_collective);
                 let mode = if is_collective {
                     body::Mode::Single(Group::Callers)
                 } else {
@@ -153,6 +153,9 @@ impl Planner<'_> {
                 is_restructured = !matches!(walked.body.steps[..], [] | [Step::Code(_)]);
                 body = walked.body;
                 restrict::settle(self.analysis, scope, program[function].range, &mut body);
+                if is_collective {
+                    self.diagnostics.extend(remarks::on_order(&claims, scope));
+                }
             }
             let declarations = self.analysis.declarations(function);
             self.plan.functions.push(DeviceFunction { declarations, definition, body, is_restructured, is_external });

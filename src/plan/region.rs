@@ -38,6 +38,9 @@ impl Planner<'_> {
         rules.may_be_one_thread = teams.into_iter().any(may_be_one) && others.into_iter().any(may_be_one);
         let (parts, scratch) = split::split(&claims, index, body);
         rules.scratch = scratch;
+        if !directive.has(Construct::AccSerial) {
+            self.diagnostics.extend(remarks::on_order(&claims, program.sites[&index].stmt?));
+        }
 
         let mut region = Region {
             body,

@@ -1,11 +1,12 @@
-//! Says what a directive does with each variable, and why.
+//! Says what a directive does with each variable, what stays in order, and why.
 
 use super::Planner;
 use super::analysis::{Guard, Storage};
+use super::body::Claims;
 use super::model::*;
-use crate::diagnostic::Rule;
+use crate::diagnostic::{Diagnostic, Rule};
 use crate::directive::Directive;
-use crate::syntax::Program;
+use crate::syntax::{Program, StmtId};
 
 impl Planner<'_> {
     pub(super) fn remark_on_data(&mut self, directive: &Directive, items: &[DataItem], kind: &OperationKind) {
@@ -88,6 +89,14 @@ fn describe(capture: &Capture, kind: &OperationKind) -> Option<String> {
         (Passing::Carried, _) => "is a pointer that the region changes: the host's follows it afterwards".into(),
         (Passing::Scratch, _) => "gets device memory, because several kernels use it".into(),
         (Passing::Mapped | Passing::ByType | Passing::SharedByType | Passing::BaseByType, None) => return None,
+    })
+}
+
+/// Says what keeps each loop in `stmt` from running in parallel.
+pub fn on_order(claims: &Claims, stmt: StmtId) -> impl Iterator<Item = Diagnostic> {
+    claims.obstacles(stmt).into_iter().map(|(token, reason)| {
+        let span = claims.analysis.program.token_span(token);
+        Diagnostic::new(Rule::Remark, span, format!("this loop stays in order: {reason}"))
     })
 }
 

@@ -1,6 +1,7 @@
 /* Under `kernels` a loop gives its sequential result, whatever aliases, conversions and wrapping it holds.
    flags: -fno-strict-aliasing -lm
    host: PASS
+   warning: missing-reduction
    remark: unless `s` and `p` lie apart, it becomes
    remark: unless no subscript wraps
    remark: `slot[i]` may point to the same memory on different trips

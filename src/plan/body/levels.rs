@@ -2,6 +2,7 @@
 
 use super::super::analysis::{Aliasing, Analysis, Guard, Launch, Surroundings};
 use crate::directive::{Binding, ClauseKind, Construct};
+use crate::preprocess::{TokenId, TokenRange};
 use crate::syntax::{StmtId, StmtKind};
 
 #[derive(Clone, Copy)]
@@ -43,15 +44,27 @@ impl Claims<'_> {
         }
     }
 
-    /// Why a loop that was examined stays in order.
-    pub fn obstacle(&self, stmt: StmtId) -> Option<String> {
-        self.of_bare_loop(stmt)?.err()
+    /// Why each loop in `stmt` that was examined stays in order, by the token of the loop or of its directive. Those that
+    /// a thread runs for itself, within a parallel loop, are left out.
+    pub fn obstacles(&self, stmt: StmtId) -> Vec<(TokenId, String)> {
+        let program = self.analysis.program;
+        let verdict = match program[stmt].kind {
+            StmtKind::Directive(index, Some(body)) => self.of_directive(index, body),
+            _ => self.of_bare_loop(stmt),
+        };
+        let inner = program.substatements(stmt).into_iter();
+        let own = match verdict {
+            Some(Ok(_)) if inner.clone().all(|inner| !self.has_parallelism(inner)) => return Vec::new(),
+            Some(Err(reason)) => Some((program[stmt].range.start, reason)),
+            _ => None,
+        };
+        own.into_iter().chain(inner.flat_map(|inner| self.obstacles(inner))).collect()
     }
 
     fn of_bare_loop(&self, stmt: StmtId) -> Option<Result<Claim, String>> {
         let program = self.analysis.program;
         let start = program[stmt].range.start;
-        let before = program.directives_in(crate::preprocess::TokenRange::new(start.saturating_sub(1), start));
+        let before = program.directives_in(TokenRange::new(start.saturating_sub(1), start));
         let is_governed = before.into_iter().any(|index| program.directives[index].has(Construct::AccLoop));
         let is_candidate = self.automatic && matches!(program[stmt].kind, StmtKind::Loop { .. }) && !is_governed;
         is_candidate.then(|| self.proven(Claim::default(), None, stmt, Aliasing::Checked))

@@ -256,9 +256,6 @@ impl Walker<'_> {
                 );
             }
         };
-        if let (Mode::Single(_), Some(reason)) = (self.state.mode, self.setting.claims.obstacle(stmt)) {
-            self.remark(program[stmt].range.start, format!("this loop stays in order: {reason}"));
-        }
         let mut steps = Vec::new();
         let hoists_start = start.is_some_and(|start| self.control_start(start, &mut steps));
         let repeats = !matches!(program[stmt].kind, StmtKind::If { .. });

@@ -57,15 +57,7 @@ impl Walker<'_> {
         if let Some(index) = index.filter(|&index| program.directives[index].has(Construct::Tile)) {
             return self.tiled(Vec::new(), 0, index, stmt);
         }
-        let mut claim =
-            match index.map_or_else(|| claims.claim(stmt).map(Ok), |index| claims.of_directive(index, stmt))? {
-                Ok(claim) => claim,
-                Err(_) if matches!(self.state.mode, Mode::Each(_)) => return None,
-                Err(reason) => {
-                    self.remark(token, format!("this loop stays in order: {reason}"));
-                    return None;
-                }
-            };
+        let mut claim = index.map_or_else(|| claims.claim(stmt), |index| claims.of_directive(index, stmt)?.ok())?;
         let mut assignment = self.nest(directive, stmt)?;
         let is_open = claim.is_free() && assignment.tiling.is_none();
         if is_open && parallel.is_none() && matches!(self.state.mode, Mode::Single(_)) {
