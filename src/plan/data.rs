@@ -93,10 +93,14 @@ impl Planner<'_> {
         ];
         flags.extend(extras.into_iter().filter_map(|(applies, flag)| applies.then_some(flag)));
         let is_whole = path.first_section().is_none();
-        let is_constant = path
-            .symbol
-            .is_some_and(|symbol| self.program[symbol].ty.is_constant() && !self.program[symbol].ty.is_reference());
-        if directive.has(Construct::EnterData) || (is_constant && !path.follows_pointer()) {
+        // A `const` object may be in read-only memory, unless it has a `mutable` member.
+        let declared = path.symbol.map(|symbol| &self.program[symbol].ty).filter(|_| !path.follows_pointer());
+        let constant = declared.filter(|ty| ty.is_constant() && !ty.is_reference());
+        let is_fixed = constant.is_some_and(|ty| !self.analysis.has_mutable_member(ty));
+        flags.extend(
+            (constant.is_some() && !is_fixed && flags.contains(&DataFlag::From)).then_some(DataFlag::IfChanged),
+        );
+        if directive.has(Construct::EnterData) || is_fixed {
             flags.retain(|&flag| flag != DataFlag::From);
         } else if directive.has(Construct::ExitData) {
             flags.retain(|&flag| flag != DataFlag::To);

@@ -12,6 +12,8 @@ pub struct Kernel {
     pub name: String,
     /// Where it starts in the source.
     pub token: TokenId,
+    /// The user's code that it runs.
+    pub stmts: Vec<StmtId>,
     /// The captures of the region that it takes; `None` is `this`.
     pub parameters: Vec<Option<SymbolId>>,
     /// Those that nothing writes while it runs.

@@ -70,8 +70,8 @@ impl Planner<'_> {
             };
         };
         let variable = &program[symbol];
-        let mention = program.mentions(rules.range).into_iter().find(|&(_, other)| other == symbol);
-        let span = program.token_span(mention.map_or(here.start, |(token, _)| token));
+        let span = program
+            .token_span(self.analysis.mentions_in(rules.range, symbol).first().map_or(here.start, |&token| token));
         if rules.lacks_clause(symbol) {
             self.report(
                 Rule::InvalidDirective,
@@ -114,6 +114,9 @@ impl Planner<'_> {
         items: &mut Vec<DataItem>,
     ) {
         let program = self.program;
+        if owner.is_some_and(|owner| program[owner].ty.record().is_none()) {
+            return;
+        }
         let mut members = BTreeSet::new();
         for expr in program.exprs_in(rules.body) {
             match (&program[expr].kind, program.variable(expr), owner) {

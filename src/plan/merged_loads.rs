@@ -11,15 +11,15 @@ use super::{Planner, read_only};
 use crate::directive::Association;
 use crate::preprocess::TokenRange;
 use crate::source::Language;
-use crate::syntax::{BinaryOp, ExprId, ExprKind, StmtId, StmtKind, SymbolKind};
+use crate::syntax::{BinaryOp, ExprId, ExprKind, Node, StmtId, StmtKind, SymbolKind};
 
 impl Planner<'_> {
-    /// Whether the kernel for `range` of the region `body` may have such a load.
+    /// Whether the kernel for `stmts`, which fill `range`, may have such a load.
     pub(super) fn may_merge_loads(
         &self,
         rules: &Rules,
         walked: &Walked,
-        body: StmtId,
+        stmts: &[StmtId],
         range: TokenRange,
         read_only: &read_only::ReadOnly,
     ) -> bool {
@@ -33,8 +33,8 @@ impl Planner<'_> {
                 && !(range.contains(program[root].token) && program[root].ty.is_reference())
                 && (is_by_value || !walked.captured.contains(&Some(root)))
         };
-        let accesses = rules.effects.accesses.iter().filter(|access| range.encloses(program[access.expr].range));
-        let in_memory: Vec<_> = accesses.filter(|access| !is_in_register(access)).collect();
+        let accesses: Vec<_> = stmts.iter().flat_map(|&stmt| self.analysis.effects(stmt).accesses).collect();
+        let in_memory: Vec<_> = accesses.iter().filter(|access| !is_in_register(access)).collect();
         let is_written_load = |access: &&Access| {
             access.kind != Use::Write && access.root.is_none_or(|root| !read_only.arrays.contains(&root))
         };
@@ -42,10 +42,10 @@ impl Planner<'_> {
         if read_only.stores_last || !(rules.effects.calls.reads || in_memory.iter().any(is_written_load)) {
             return false;
         }
-        let mut stmts = program.stmts_in(body).filter(|&stmt| range.encloses(program[stmt].range));
-        let mut exprs = program.exprs_in(body).filter(|&expr| range.encloses(program[expr].range));
-        stmts.any(|stmt| self.statement_joins(stmt, &in_memory))
-            || exprs.any(|expr| self.expression_joins(expr, &in_memory))
+        stmts.iter().flat_map(|&stmt| program.descendants(stmt)).any(|node| match node {
+            Node::Stmt(stmt) => self.statement_joins(stmt, &in_memory),
+            Node::Expr(expr) => self.expression_joins(expr, &in_memory),
+        })
     }
 
     /// Whether two paths, each with accesses of its own, may meet after it.

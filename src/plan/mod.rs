@@ -152,7 +152,7 @@ impl Planner<'_> {
                 self.diagnostics.append(&mut walked.diagnostics);
                 is_restructured = !matches!(walked.body.steps[..], [] | [Step::Code(_)]);
                 body = walked.body;
-                restrict::settle(self.analysis, scope, program[function].range, &mut body);
+                restrict::settle(self.analysis, &[scope], program[function].range, &mut body);
                 if is_collective {
                     self.diagnostics.extend(remarks::on_order(&claims, scope));
                 }

@@ -16,8 +16,7 @@ pub struct ReadOnly {
 
 pub fn prove(analysis: &Analysis, rules: &Rules, directive: &Directive, range: TokenRange, entry: &Entry) -> ReadOnly {
     let program = analysis.program;
-    let accesses: Vec<_> =
-        rules.effects.accesses.iter().filter(|access| range.encloses(program[access.expr].range)).collect();
+    let accesses: Vec<_> = entry.stmts().iter().flat_map(|&stmt| analysis.effects(stmt).accesses).collect();
     let is_local = |root: SymbolId| range.contains(program[root].token) && !program[root].ty.is_reference();
     let is_total = |root: SymbolId| {
         let reductions = directive.kinds().filter(|kind| matches!(kind, ClauseKind::Reduction { .. }));

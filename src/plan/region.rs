@@ -27,7 +27,7 @@ impl Planner<'_> {
         }
         let mut rules = Rules::new(analysis, index, body);
         let launch =
-            Launch { body, leading: split::leading_loops(analysis, index, body), copies: rules.copies.clone() };
+            Launch { body, leading: split::leading_loops(analysis, index, &rules), copies: rules.copies.clone() };
         let (scope, automatic) = (program[function].body?, directive.has(Construct::AccKernels));
         let claims = Claims { analysis, scope, launch: Some(&launch), automatic, may_guard: true };
         let (requests, uniform_threads) = self.requests(&rules, index);
@@ -36,7 +36,7 @@ impl Planner<'_> {
         let may_be_one = |request: &Request| request.values.iter().all(|&value| program.value(value) <= Some(1));
         let (teams, others): (Vec<_>, Vec<_>) = requests.iter().partition(|request| request.size == Size::Teams);
         rules.may_be_one_thread = teams.into_iter().any(may_be_one) && others.into_iter().any(may_be_one);
-        let (parts, scratch) = split::split(&claims, index, body);
+        let (parts, scratch) = split::split(&claims, index, &rules);
         rules.scratch = scratch;
         if !directive.has(Construct::AccSerial) {
             self.diagnostics.extend(remarks::on_order(&claims, program.sites[&index].stmt?));
@@ -73,13 +73,13 @@ impl Planner<'_> {
                 };
                 let mode = if rules.is_serial { Mode::Each(None) } else { Mode::Single(Group::Team) };
                 let mut walked = body::walk(&setting, entry, mode);
-                let may_merge_loads = self.may_merge_loads(&rules, &walked, body, *range, &read_only);
+                let may_merge_loads = self.may_merge_loads(&rules, &walked, entry.stmts(), *range, &read_only);
                 self.diagnostics
                     .extend(walked.diagnostics.drain(..).filter(|found| may_guard || found.rule != Rule::Remark));
                 note_passings(&rules, &walked, &mut passings);
                 self.map_reduced(index, &rules, &walked, items);
                 self.borrow_named(&walked, &mut region.borrowed);
-                let mut kernel = self.kernel(&rules, &region, token, *range, walked, read_only.arrays);
+                let mut kernel = self.kernel(&rules, &region, token, entry.stmts(), walked, read_only.arrays);
                 kernel.may_merge_loads = may_merge_loads;
                 kernel.most_threads = self.most_threads(index, &rules, &region, &mut kernel.shape);
                 let is_guarded = !kernel.guards.is_empty();
@@ -108,19 +108,19 @@ impl Planner<'_> {
         rules: &Rules,
         region: &Region,
         token: usize,
-        range: TokenRange,
+        stmts: &[StmtId],
         mut walked: Walked,
         mut read_only: Vec<SymbolId>,
     ) -> Kernel {
         let program = self.program;
+        let range = TokenRange::new(program[stmts[0]].range.start, program[stmts[stmts.len() - 1]].range.end);
         let line = program.presumed(token).line;
         let name = program[region.function]
             .name
             .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
             .find(|part| !part.is_empty())
             .unwrap_or("kernel");
-        let mut stmts = program.stmts_in(region.body).filter(|&stmt| range.encloses(program[stmt].range));
-        let context = stmts.any(|stmt| self.analysis.needs_context(stmt.into())).then_some(!rules.is_serial);
+        let context = stmts.iter().any(|&stmt| self.analysis.needs_context(stmt.into())).then_some(!rules.is_serial);
         if rules.is_serial || !walked.shares_threads {
             walked.shape.thread_trips = Some(1);
         }
@@ -134,8 +134,8 @@ impl Planner<'_> {
         walked.shape.has_whole_warps =
             !walked.shape.is_widened && region.requests.iter().all(|request| request.size != Size::Lanes);
         read_only.retain(|symbol| walked.captured.contains(&Some(*symbol)) && !walked.shared_captures.contains(symbol));
-        restrict::settle(self.analysis, region.body, range, &mut walked.body);
-        walked.body.keeps_restrict &= !restrict::has_derived_pointer(rules);
+        restrict::settle(self.analysis, stmts, range, &mut walked.body);
+        walked.body.keeps_restrict &= !restrict::has_derived_pointer(rules, stmts);
         let guarded = region.kernels.last().map(|last| &last.guards[..]).filter(|guards| !guards.is_empty());
         let mut guards = Vec::new();
         for guard in walked.guards {
@@ -143,6 +143,7 @@ impl Planner<'_> {
         }
         let mut kernel = Kernel {
             name: format!("{name}_line_{line}{}", if guarded.is_some() { "_ordered" } else { "" }),
+            stmts: stmts.to_vec(),
             guards,
             token,
             parameters: walked

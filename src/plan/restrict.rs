@@ -11,25 +11,25 @@ use super::device::{Body, Combine, Rewrite, Step};
 use crate::preprocess::{TokenId, TokenRange};
 use crate::syntax::{Program, StmtId, SymbolId, SymbolKind};
 
-/// `body` was made from `stmt`, and `range` holds all its declarations.
-pub fn settle(analysis: &Analysis, stmt: StmtId, range: TokenRange, body: &mut Body) {
+/// `body` was made from `stmts`, and `range` holds all its declarations.
+pub fn settle(analysis: &Analysis, stmts: &[StmtId], range: TokenRange, body: &mut Body) {
     let is_atomic =
         |rewrite: &Rewrite| matches!(rewrite, Rewrite::Atomic(_) | Rewrite::Accumulate(_) | Rewrite::ByLeader { .. });
     body.keeps_restrict = body.steps.iter().all(is_unsynchronised)
         && !body.rewrites.iter().any(|(_, rewrite)| is_atomic(rewrite))
-        && !analysis.effects(stmt).calls.writes;
+        && !stmts.iter().any(|&stmt| analysis.effects_of(stmt).calls.writes);
     // On a local variable it also opens the read-only path, which `merged_loads` guards only for a kernel's parameters.
     let kinds: &[_] =
         if body.keeps_restrict { &[SymbolKind::Local] } else { &[SymbolKind::Local, SymbolKind::Parameter] };
     body.rewrites.extend(removals(analysis.program, range, kinds));
 }
 
-/// Whether the region may also reach what a `restrict` pointer leads to through a pointer that is based on it. As a
+/// Whether a kernel may also reach what a `restrict` pointer leads to through a pointer that is based on it. As a
 /// parameter of the kernel, that one would be so no longer.
-pub fn has_derived_pointer(rules: &Rules) -> bool {
+pub fn has_derived_pointer(rules: &Rules, stmts: &[StmtId]) -> bool {
     let aliases = rules.aliases();
     let (analysis, program) = (aliases.analysis, aliases.analysis.program);
-    let indirect = rules.effects.accesses.iter().filter(|access| {
+    let indirect = stmts.iter().flat_map(|&stmt| analysis.effects(stmt).accesses).filter(|access| {
         access.directness != Directness::Direct || access.root.is_some_and(|root| program[root].ty.is_reference())
     });
     let roots: BTreeSet<_> =

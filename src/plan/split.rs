@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::analysis::{Analysis, Directness};
+use super::analysis::{Access, Analysis, Directness};
 use super::body::{Claims, Entry};
+use super::capture::Rules;
+use super::model::Passing;
 use crate::directive::Construct;
 use crate::preprocess::TokenRange;
 use crate::syntax::{Constness, StmtId, StmtKind, SymbolId};
@@ -19,8 +21,8 @@ fn declared<'p>(analysis: &Analysis<'p>, stmt: StmtId) -> Option<&'p [SymbolId]>
 }
 
 /// Whether all that one statement of the construct hands to another can wait in device memory.
-fn can_split(analysis: &Analysis, body: StmtId) -> bool {
-    let (program, stmts) = (analysis.program, top_statements(analysis, body));
+fn can_split(analysis: &Analysis, rules: &Rules) -> bool {
+    let (program, stmts) = (analysis.program, top_statements(analysis, rules.body));
     let is_plain = |&variable: &SymbolId| {
         let ty = &program[variable].ty;
         let has_life = ty.innermost().record().is_some() && analysis.summary_of_making(ty).writes;
@@ -31,24 +33,22 @@ fn can_split(analysis: &Analysis, body: StmtId) -> bool {
             || has_life)
     };
     let can_cross = |variables: &[SymbolId]| !variables.is_empty() && variables.iter().all(is_plain);
-    // Each kernel would get its own copy of a pointer whose type only the compiler knows, or that is a view.
-    let effects = analysis.effects(body);
-    let assigned: BTreeSet<_> = effects
-        .accesses
-        .iter()
-        .filter(|access| access.changes())
-        .filter_map(|access| program.variable(access.expr))
-        .collect();
-    let is_lost = |root: SymbolId| {
-        let ty = &program[root].ty;
-        assigned.contains(&root)
-            && !program[body].range.contains(program[root].token)
-            && (ty.is_unknown() || (ty.is_pointer() && (program.is_view(ty) || program.is_variably_modified(ty))))
+    // Each kernel would get its own copy of such a pointer.
+    let is_lost = |access: &Access| {
+        let Some(root) =
+            access.root.filter(|&root| !rules.range.contains(program[root].token) && !program[root].is_field())
+        else {
+            return false;
+        };
+        let is_assigned = |own: &Access| own.changes() && program.variable(own.expr).is_some();
+        access.directness != Directness::Direct
+            && matches!(rules.passing(root), Passing::Value | Passing::Pointer | Passing::BaseByType)
+            && rules.effects.changes(root)
+            && rules.effects.touching(root).any(is_assigned)
     };
-    let mut followed = effects.accesses.iter().filter(|access| access.directness != Directness::Direct);
     !stmts.iter().any(|&stmt| matches!(program[stmt].kind, StmtKind::Label))
         && stmts.iter().filter_map(|&stmt| declared(analysis, stmt)).all(can_cross)
-        && !followed.any(|access| access.root.is_some_and(is_lost))
+        && !rules.effects.accesses.iter().any(is_lost)
 }
 
 fn is_cut(analysis: &Analysis, index: usize) -> bool {
@@ -57,10 +57,10 @@ fn is_cut(analysis: &Analysis, index: usize) -> bool {
 }
 
 /// The loops of a region that are all of a kernel if they are parallel.
-pub fn leading_loops(analysis: &Analysis, index: usize, body: StmtId) -> Vec<StmtId> {
-    let program = analysis.program;
+pub fn leading_loops(analysis: &Analysis, index: usize, rules: &Rules) -> Vec<StmtId> {
+    let (program, body) = (analysis.program, rules.body);
     let stmts = match is_cut(analysis, index) {
-        true if can_split(analysis, body) => top_statements(analysis, body),
+        true if can_split(analysis, rules) => top_statements(analysis, body),
         true => Vec::new(),
         false => vec![body],
     };
@@ -72,12 +72,12 @@ pub fn leading_loops(analysis: &Analysis, index: usize, body: StmtId) -> Vec<Stm
 }
 
 /// The parts of a region that become one kernel each, and the variables that cross between them.
-pub fn split(claims: &Claims, index: usize, body: StmtId) -> (Vec<(TokenRange, Entry)>, Vec<SymbolId>) {
-    let (analysis, program) = (claims.analysis, claims.analysis.program);
+pub fn split(claims: &Claims, index: usize, rules: &Rules) -> (Vec<(TokenRange, Entry)>, Vec<SymbolId>) {
+    let (analysis, program, body) = (claims.analysis, claims.analysis.program, rules.body);
     if !is_cut(analysis, index) {
         return (vec![(program[body].range, Entry::Construct { directive: index, body })], Vec::new());
     }
-    let (stmts, can_split) = (top_statements(analysis, body), can_split(analysis, body));
+    let (stmts, can_split) = (top_statements(analysis, body), can_split(analysis, rules));
     let mut parts: Vec<(TokenRange, Entry)> = Vec::new();
     for &stmt in &stmts {
         let is_one_loop = can_split && claims.claim(program.sole(stmt)).is_some();
@@ -89,7 +89,7 @@ pub fn split(claims: &Claims, index: usize, body: StmtId) -> (Vec<(TokenRange, E
             _ => parts.push((program[stmt].range, Entry::Statements { stmts: vec![stmt], is_one_loop })),
         }
     }
-    let exposed: BTreeSet<_> = analysis.effects(body).exposed().collect();
+    let exposed: BTreeSet<_> = rules.effects.exposed().collect();
     let crosses = |&variable: &SymbolId| {
         let mut later = parts.iter().filter(|(range, _)| range.start > program[variable].token);
         let is_named = |range| program.mentions(range).iter().any(|&(_, symbol)| symbol == variable);

@@ -89,6 +89,12 @@ static void wrapping(unsigned n, unsigned char last) {
   CHECK(a[99] == 1 && a[255] == 10 && a[3] == 111 && a[4] == 1001 && a[200] == 100 && a[198] == 1000);
   CHECK(trips == 23);
 
+  int i, j = 7;
+#pragma acc kernels
+  for (i = 4; i < last; i++)
+    for (j = 0; j < 9; j++) a[9 * i + j] = 0;
+  CHECK(j == 7);
+
   trips = 0;
 #pragma acc kernels
   for (int i = 0; i < current(); i++) trips++, limit--;

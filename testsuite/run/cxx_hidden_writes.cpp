@@ -69,6 +69,8 @@ struct Row {
   }
 };
 
+template <class F> void call(F f) { f(); }
+
 int main() {
   enum { N = 500 };
   static int a[N];
@@ -99,6 +101,11 @@ int main() {
   const Counter counter = {0};
   CHECK(counter.twice() == 2 && counter.calls == 1);
 
+  const Counter listed = {0};
+#pragma acc serial copy(listed)
+  listed.value();
+  CHECK(listed.calls == 1);
+
   Ticket ticket = {5};
   int drawn = 0;
 #pragma omp target map(from : drawn)
@@ -115,6 +122,12 @@ int main() {
 #pragma omp target map(tofrom : p[0:0])
   p[3] = ones[0] + 4;
   CHECK(ones[3] == 5);
+
+  int twos[2] = {2, 2};
+  auto bump = [&] { twos[1]++; };
+#pragma omp target
+  call(bump);
+  CHECK(twos[1] == 3);
 
   Row row = {halves, N};
   row.fill();

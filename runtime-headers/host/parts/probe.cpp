@@ -30,12 +30,13 @@ void fetch(Op &op, const char *name, void *host, Address device, size_t bytes) {
 
 void drop_unchanged(Op &op) {
   for (Piece &piece : op.pieces) {
-    if (!piece.has(OFFRAMP_IF_CHANGED) || !piece.has(OFFRAMP_FROM) || !piece.counted) continue;
+    if (!piece.has(OFFRAMP_IF_CHANGED) || !piece.has(OFFRAMP_FROM) || !piece.counted || piece.host.empty()) continue;
     std::vector<Address> attached;
     {
       Lock lock(op.device->table.mutex);
       const Entry &entry = *piece.entry;
-      if (entry.removed || entry.lifetime != Lifetime::Counted || entry.structured + entry.dynamic > 1) {
+      const bool stays = entry.lifetime != Lifetime::Counted || entry.structured + entry.dynamic > 1;
+      if (entry.removed || (stays && !piece.has(OFFRAMP_ALWAYS))) {
         piece.flags &= ~OFFRAMP_FROM;
         continue;
       }

@@ -152,7 +152,10 @@ impl Device<'_> {
         (0..depth).for_each(|_| code.close());
         for &(place, variable) in &shared.final_values {
             let (range, original) = (&counted.ranges[place], self.original_name(variable));
-            code.line(format!("if ({} == 0) {original} = {range}[{range}.trips];", self.place(shared).0));
+            // An inner loop sets its variable only if the outer ones reach it.
+            let is_reached: String =
+                counted.ranges[..place].iter().map(|outer| format!(" && {outer}.trips > 0")).collect();
+            code.line(format!("if ({} == 0{is_reached}) {original} = {range}[{range}.trips];", self.place(shared).0));
         }
     }
 

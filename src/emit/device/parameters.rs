@@ -37,7 +37,8 @@ impl Device<'_> {
     pub fn kernel(mut self, region: &Region, kernel: &Kernel, host: &Host, margin: &str) -> Launch {
         let program = self.program;
         let redeclared = kernel.redeclared.iter().filter_map(|&symbol| program[symbol].initializer);
-        let roots: Vec<Node> = redeclared.map(Node::Expr).chain(self.with_clauses(region.body)).collect();
+        let roots: Vec<Node> =
+            redeclared.map(Node::Expr).chain(kernel.stmts.iter().flat_map(|&stmt| self.with_clauses(stmt))).collect();
         self.make_changes(&roots);
 
         let captures = region.captures.iter().filter(|capture| kernel.parameters.contains(&capture.symbol));

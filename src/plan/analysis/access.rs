@@ -1,6 +1,8 @@
 //! What a piece of code reads and writes.
 
-use std::collections::HashSet;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use super::{Analysis, Summary, collector};
 use crate::syntax::*;
@@ -74,12 +76,30 @@ pub struct Effects {
     /// Of everything that it calls.
     pub calls: Summary,
     changed: HashSet<SymbolId>,
+    /// The places in `accesses` of those that start from each variable.
+    by_root: OnceCell<HashMap<SymbolId, Vec<usize>>>,
 }
 
 impl Effects {
     pub(super) fn new(accesses: Vec<Access>, calls: Summary) -> Self {
         let changed = accesses.iter().filter(|access| access.changes()).filter_map(Access::touched).collect();
-        Self { accesses, calls, changed }
+        Self { accesses, calls, changed, by_root: OnceCell::new() }
+    }
+
+    pub fn starting_from(&self, root: SymbolId) -> impl Iterator<Item = &Access> {
+        let by_root = self.by_root.get_or_init(|| {
+            let mut by_root: HashMap<_, Vec<_>> = HashMap::new();
+            for (place, access) in self.accesses.iter().enumerate() {
+                access.root.into_iter().for_each(|root| by_root.entry(root).or_default().push(place));
+            }
+            by_root
+        });
+        by_root.get(&root).into_iter().flatten().map(|&place| &self.accesses[place])
+    }
+
+    /// The accesses that may touch the variable's own storage.
+    pub fn touching(&self, symbol: SymbolId) -> impl Iterator<Item = &Access> {
+        self.starting_from(symbol).filter(move |access| access.touches(symbol))
     }
 
     /// Whether it changes the variable by name. `Aliases` knows the other routes.
@@ -95,17 +115,21 @@ impl Effects {
 
 impl Analysis<'_> {
     pub fn effects(&self, node: impl Into<Node>) -> Effects {
-        let node = node.into();
-        // Blocks are asked about again and again, and a lambda's at each of its calls.
-        let block = match node {
-            Node::Stmt(stmt) if matches!(self.program[stmt].kind, StmtKind::Block(_)) => stmt,
-            _ => return collector::collect(self, node),
-        };
-        if let Some(known) = self.block_effects.borrow().get(&block) {
+        match node.into() {
+            Node::Stmt(stmt) if matches!(self.program[stmt].kind, StmtKind::Block(_)) => {
+                (*self.effects_of(stmt)).clone()
+            }
+            node => collector::collect(self, node),
+        }
+    }
+
+    /// Kept, since a loop's body is asked about for each of its variables, and a lambda's at each of its calls.
+    pub fn effects_of(&self, stmt: StmtId) -> Rc<Effects> {
+        if let Some(known) = self.statement_effects.borrow().get(&stmt) {
             return known.clone();
         }
-        let effects = collector::collect(self, node);
-        self.block_effects.borrow_mut().insert(block, effects.clone());
+        let effects = Rc::new(collector::collect(self, stmt.into()));
+        self.statement_effects.borrow_mut().insert(stmt, effects.clone());
         effects
     }
 

@@ -43,18 +43,26 @@ impl Analysis<'_> {
     /// Says so if `body` does nothing with `variable` but reduce into it.
     pub fn accumulator(&self, body: StmtId, variable: SymbolId) -> Option<Accumulator> {
         let program = self.program;
-        let is_variable = |expr| program.variable(expr) == Some(variable);
-        let (operator, updates) = self.reduction_updates(body, is_variable, is_variable)?;
-        let ty = program[variable].ty.object();
-        let is_elsewhere = |access: &super::Access| {
-            access.touches(variable) && !program[body].range.encloses(program[access.expr].range)
-        };
-        if ty.is_pointer()
-            || self.is_synchronised(body, variable)
-            || self.effects(body).accesses.iter().any(is_elsewhere)
-        {
+        let (ty, effects) = (program[variable].ty.object(), self.effects_of(body));
+        let is_elsewhere = |access: &super::Access| !program[body].range.encloses(program[access.expr].range);
+        if ty.is_pointer() || self.is_synchronised(body, variable) || effects.touching(variable).any(is_elsewhere) {
             return None;
         }
+        let parts = match &program[body].kind {
+            StmtKind::Block(items) => {
+                self.items_holding(items, self.mentions_in(program[body].range, variable).iter().copied())
+            }
+            _ => vec![body],
+        };
+        let is_variable = |expr| program.variable(expr) == Some(variable);
+        let found = parts
+            .into_iter()
+            .filter(|&part| program.exprs_in(part).any(is_variable))
+            .map(|part| self.reduction_updates(part, is_variable, is_variable))
+            .collect::<Option<Vec<_>>>()?;
+        let operator = found.first()?.0;
+        found.iter().all(|(other, _)| *other == operator).then_some(())?;
+        let updates: Vec<_> = found.into_iter().flat_map(|(_, updates)| updates).collect();
         let minds_nan =
             !self.semantics.has_no_nan && !program.unit.is_from_fortran() && (ty.is_float() || ty.is_unknown());
         let nans: Vec<_> = updates.iter().filter_map(|(stmt, update)| self.nan_rule(*stmt, update)).collect();

@@ -50,9 +50,8 @@ impl Aliases<'_> {
         };
         let is_named = own.is_some_and(|variable| effects.changes(variable));
         let mut writes = effects.accesses.iter().filter(|access| access.changes());
-        is_named
-            || (effects.calls.writes && self.is_reachable(location))
-            || writes.any(|write| self.may_overlap(&self.analysis.location(write), location))
+        let reaches = |write| self.may_overlap(&self.analysis.reach_of(write), location);
+        is_named || (self.is_reachable(location) && (effects.calls.writes || writes.any(reaches)))
     }
 
     /// Whether anything but its own name may lead to the location.
@@ -187,8 +186,18 @@ impl Analysis<'_> {
         let touched = |wanted: fn(super::Use) -> bool| {
             accesses.iter().filter(|access| wanted(access.kind)).filter_map(super::Access::touched).collect()
         };
+        // A lambda that changes a variable holds a reference to it, and may be called where the text does not show.
+        let is_captured = |access: &&super::Access| {
+            let holds = |lambda: &TokenRange| {
+                lambda.encloses(program[access.expr].range)
+                    && access.root.is_some_and(|root| !lambda.contains(program[root].token))
+            };
+            access.changes() && self.survey.lambdas.iter().any(holds)
+        };
+        let mut addressed: HashSet<_> = touched(super::Use::exposes);
+        addressed.extend(accesses.iter().filter(is_captured).filter_map(super::Access::touched));
         let exposure = Rc::new(Exposure {
-            addressed: touched(super::Use::exposes),
+            addressed,
             changed: touched(super::Use::changes),
             copied: accesses.iter().filter(is_copy).filter_map(|access| access.root).collect(),
         });

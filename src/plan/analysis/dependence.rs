@@ -8,7 +8,7 @@ use super::location::{Base, Location, Part};
 use super::subscripts::{Route, Trips};
 use super::{Access, Aliases, Analysis, Callee, Directness, Use};
 use crate::directive::{ClauseKind, Construct, Directive};
-use crate::plan::device::{Loop, LoopForm, Operand, Operator};
+use crate::plan::device::{Loop, LoopForm, Operand, Operator, Update};
 use crate::preprocess::TokenRange;
 use crate::syntax::*;
 
@@ -268,6 +268,15 @@ impl<'a> Prover<'a> {
         let program = self.analysis.program;
         let ty = &program[variable].ty;
         let mut guards = accumulator.reordering?;
+        // A minimum or a maximum evaluates its candidate a second time only if that wins.
+        let has_effects = |(stmt, update): &(StmtId, Update)| {
+            let is_other = |access: &Access| access.changes() && !access.touches(variable);
+            matches!(update.operator, Operator::Minimum | Operator::Maximum)
+                && self.analysis.effects(*stmt).accesses.iter().any(is_other)
+        };
+        if accumulator.updates.iter().any(has_effects) {
+            return Err("a candidate has side effects");
+        }
         match accumulator.takes_nan {
             true if ty.is_unknown() => guards.push(Guard::IsInteger(TypeSource::Variable(variable))),
             true => return Err("a NaN would restart them; use `fmin`, `fmax` or a `reduction` clause"),

@@ -1,6 +1,7 @@
 //! What a proof leaves to the launch: conditions on addresses and values, and on types that only the compiler knows.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::location::{Base, Location, MemberKind};
 use super::{Aliases, Analysis, Atom, Effects, Polynomial};
@@ -59,7 +60,7 @@ pub struct Launch {
 pub struct Lookout<'a> {
     aliases: Aliases<'a>,
     /// Of all that the kernel may run.
-    effects: Effects,
+    effects: Rc<Effects>,
     /// The loop is all of the kernel, and its own proof covers what it may change through an alias.
     is_whole: bool,
     stmt: StmtId,
@@ -72,7 +73,7 @@ impl<'a> Lookout<'a> {
         let whole = subject.filter(|subject| launch.leading.contains(subject));
         let (is_whole, stmt) = (whole.is_some(), whole.unwrap_or(launch.body));
         let aliases = Aliases { analysis, range: program[stmt].range, copies: &launch.copies };
-        Self { aliases, effects: analysis.effects(stmt), is_whole, stmt }
+        Self { aliases, effects: analysis.effects_of(stmt), is_whole, stmt }
     }
 
     fn is_outside(&self, symbol: SymbolId) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{Analysis, Callee};
 use crate::directive::{ClauseKind, Construct};
-use crate::preprocess::TokenRange;
+use crate::preprocess::{TokenId, TokenRange};
 use crate::syntax::*;
 
 /// Follows whether a variable has surely been written, and notes any read that may see an older value.
@@ -18,7 +18,10 @@ impl Flow<'_> {
     fn node(&mut self, node: Node, mut written: bool) -> bool {
         let program = self.analysis.program;
         let holds_loop = self.forgets_after.is_some_and(|stmt| program.range(node).encloses(program[stmt].range));
-        if !holds_loop && !self.analysis.mentions(node, self.variable) && !self.has_label(node) {
+        if !holds_loop
+            && !self.analysis.mentions(node, self.variable)
+            && self.analysis.labels_in(program.range(node)).is_empty()
+        {
             return written;
         }
         let stmt = match node {
@@ -30,6 +33,14 @@ impl Flow<'_> {
         }
         match &program[stmt].kind {
             StmtKind::Label => false,
+            StmtKind::Block(items) => {
+                let (analysis, range) = (self.analysis, program[stmt].range);
+                let places =
+                    analysis.mentions_in(range, self.variable).iter().chain(analysis.labels_in(range)).copied();
+                let own_loop = self.forgets_after.filter(|_| holds_loop).map(|stmt| program[stmt].range.start);
+                let items = analysis.items_holding(items, places.chain(own_loop));
+                items.into_iter().fold(written, |written, item| self.node(item.into(), written))
+            }
             StmtKind::If { head, then, otherwise } => {
                 written = head.iter().fold(written, |written, &part| self.node(part.into(), written));
                 self.node((*then).into(), written) & otherwise.map_or(written, |other| self.node(other.into(), written))
@@ -37,7 +48,7 @@ impl Flow<'_> {
             &StmtKind::Loop { head: [start, test, step], body } => {
                 written = self.node(start.into(), written) && !holds_loop;
                 written = self.node(test.into(), written);
-                let after_body = self.node(body.into(), written) && !self.has_jump(body);
+                let after_body = self.node(body.into(), written) && !self.analysis.has_jump(body);
                 self.node(step.into(), after_body || (written && !holds_loop));
                 written && !holds_loop
             }
@@ -73,7 +84,6 @@ impl Flow<'_> {
             }
             StmtKind::Empty
             | StmtKind::Expr(_)
-            | StmtKind::Block(_)
             | StmtKind::Goto(_)
             | StmtKind::Break
             | StmtKind::Continue
@@ -135,24 +145,13 @@ impl Flow<'_> {
         }
         written
     }
-
-    /// Whether a `goto` may land in `node`.
-    fn has_label(&self, node: Node) -> bool {
-        let program = self.analysis.program;
-        let is_named = |stmt: StmtId| !matches!(program.text(program[stmt].range.start), "case" | "default");
-        program.stmts_in(node).any(|stmt| matches!(program[stmt].kind, StmtKind::Label) && is_named(stmt))
-    }
-
-    fn has_jump(&self, body: StmtId) -> bool {
-        !self.analysis.program.jumps_out(body).is_empty()
-    }
 }
 
 impl Analysis<'_> {
     /// `None` if `body` may read a value of `variable` that it did not write. Otherwise, whether it always writes one.
     pub(super) fn is_written_first(&self, body: StmtId, variable: SymbolId) -> Option<bool> {
         let mut flow = Flow { analysis: self, variable, forgets_after: None, is_exposed: false };
-        let always_written = flow.node(body.into(), false) && !flow.has_jump(body);
+        let always_written = flow.node(body.into(), false) && !self.has_jump(body);
         (!flow.is_exposed).then_some(always_written)
     }
 
@@ -175,22 +174,24 @@ impl Analysis<'_> {
         let mut flow = Flow { analysis: self, variable, forgets_after: Some(stmt), is_exposed: false };
         flow.node(scope.into(), true);
         let program = self.program;
-        let is_capturing = |expr: ExprId| {
-            matches!(program[expr].kind, ExprKind::Lambda(_))
-                && !program[expr].range.encloses(program[stmt].range)
-                && !program[stmt].range.encloses(program[expr].range)
-                && self.mentions(expr, variable)
+        let is_captured = |&token: &TokenId| {
+            let mut lambdas = self
+                .survey
+                .lambdas
+                .iter()
+                .filter(|lambda| lambda.contains(token) && program[scope].range.encloses(**lambda));
+            lambdas.any(|&lambda| !lambda.encloses(program[stmt].range) && !program[stmt].range.encloses(lambda))
         };
         flow.is_exposed
             || self.is_handed_out(stmt, variable)
-            || program.exprs_in(scope).any(is_capturing)
-            || self.effects(scope).exposed().any(|exposed| exposed == variable)
+            || self.mentions_in(program[scope].range, variable).iter().any(is_captured)
+            || self.effects_of(scope).touching(variable).any(|access| access.kind.exposes())
     }
 
     /// Whether `variable` may still hold, when `body` ends, the value that the loop `stmt` in it leaves.
     pub fn lasts_to_end(&self, body: StmtId, stmt: StmtId, variable: SymbolId) -> bool {
         let mut flow = Flow { analysis: self, variable, forgets_after: Some(stmt), is_exposed: false };
-        !flow.node(body.into(), true) || flow.has_jump(body)
+        !flow.node(body.into(), true) || self.has_jump(body)
     }
 
     /// Whether a construct around `stmt` reads `variable` as it ends.

@@ -3,7 +3,7 @@
 use super::Analysis;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::plan::device::{Loop, LoopForm};
-use crate::syntax::{BinaryOp, ExprId, ExprKind, Node, Number, NumberClass, StmtId, StmtKind, SymbolId};
+use crate::syntax::{BinaryOp, ExprId, ExprKind, Number, NumberClass, StmtId, StmtKind, SymbolId};
 
 impl LoopForm {
     /// What is evaluated once, before the first trip.
@@ -98,12 +98,6 @@ impl Analysis<'_> {
             Some(number) if number.bytes < 4 && is_signed(number) && !is_bound_signed => true,
             _ => towards.is_none_or(|step| step.abs() > 1),
         }
-    }
-
-    pub fn mentions(&self, node: impl Into<Node>, symbol: SymbolId) -> bool {
-        let (program, range) = (self.program, self.program.range(node));
-        let clauses = program.directives_in(range).flat_map(|index| program.directives[index].words.ids());
-        range.ids().chain(clauses).any(|token| program.references[token] == Some(symbol))
     }
 
     /// The expression that the statement is.

@@ -10,6 +10,7 @@ mod generic;
 mod guard;
 mod handed;
 mod implied;
+mod index;
 mod library;
 mod liveness;
 mod location;
@@ -58,6 +59,7 @@ pub struct Analysis<'p> {
     pub program: &'p Program<'p>,
     pub semantics: Semantics,
     pub survey: survey::Survey,
+    index: index::Index,
     functions_by_name: HashMap<Rc<str>, Vec<FunctionId>>,
     /// The classes that a template parameter in device code may stand for.
     pub template_arguments: Vec<RecordId>,
@@ -75,7 +77,7 @@ pub struct Analysis<'p> {
     pub declaratives: Vec<usize>,
     summaries: RefCell<HashMap<FunctionId, Summary>>,
     verdicts: RefCell<HashMap<StmtId, Verdict>>,
-    block_effects: RefCell<HashMap<StmtId, Effects>>,
+    statement_effects: RefCell<HashMap<StmtId, Rc<Effects>>>,
     exposures: RefCell<HashMap<FunctionId, Rc<alias::Exposure>>>,
     /// The default values that are being summarised.
     open_defaults: RefCell<HashSet<ExprId>>,
@@ -108,6 +110,7 @@ impl<'p> Analysis<'p> {
         Self {
             program,
             survey: survey::Survey::new(program),
+            index: index::Index::new(program),
             declaratives: program.sites.keys().copied().filter(declares).collect(),
             variants,
             has_overloads: functions_by_name.keys().any(|name| name.starts_with("operator")),
@@ -118,7 +121,7 @@ impl<'p> Analysis<'p> {
             routines: HashMap::new(),
             summaries: RefCell::default(),
             verdicts: RefCell::default(),
-            block_effects: RefCell::default(),
+            statement_effects: RefCell::default(),
             exposures: RefCell::default(),
             open_defaults: RefCell::default(),
             semantics: Semantics::default(),

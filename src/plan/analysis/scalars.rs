@@ -41,9 +41,9 @@ impl Analysis<'_> {
         // A lambda from outside the loop would go on using the original.
         let escapes = |access: &super::Access| {
             let is_elsewhere = !self.program[body].range.encloses(self.program[access.expr].range);
-            access.touches(variable) && (access.kind == Use::Escape || is_elsewhere)
+            access.kind == Use::Escape || is_elsewhere
         };
-        if self.is_synchronised(body, variable) || self.effects(body).accesses.iter().any(escapes) {
+        if self.is_synchronised(body, variable) || self.effects_of(body).touching(variable).any(escapes) {
             return None;
         }
         self.is_written_first(body, variable).map(|always_written| Temporary { always_written })
@@ -61,8 +61,7 @@ impl Analysis<'_> {
     /// Whether an atomic or critical construct in `body` writes `variable`, other than to capture a value in it.
     pub fn is_synchronised(&self, body: StmtId, variable: SymbolId) -> bool {
         let program = self.program;
-        program.stmts_in(body).any(|stmt| {
-            let StmtKind::Directive(index, Some(inner)) = program[stmt].kind else { return false };
+        self.constructs_in(body).filter(|&(_, stmt, _)| self.mentions(stmt, variable)).any(|(index, _, inner)| {
             match program.directives[index].constructs[0] {
                 Construct::Critical => self.effects(inner).changes(variable),
                 Construct::Atomic => crate::plan::atomic::read(self, index, inner)
@@ -75,11 +74,15 @@ impl Analysis<'_> {
     /// Whether `body` names `variable` only inside constructs that have their own copy of it.
     pub fn is_private_within(&self, body: StmtId, variable: SymbolId) -> bool {
         let program = self.program;
-        let has_copy = |stmt| self.has_own_copy(stmt, variable);
-        let covers: Vec<_> =
-            program.stmts_in(body).filter(|&stmt| has_copy(stmt)).map(|stmt| program[stmt].range).collect();
-        let mut uses = program[body].range.ids().filter(|&token| program.references[token] == Some(variable));
-        uses.all(|token| covers.iter().any(|range| range.contains(token)))
+        let constructs = self
+            .constructs_in(body)
+            .filter(|&(_, stmt, _)| self.mentions(stmt, variable) && self.has_own_copy(stmt, variable));
+        let covers: Vec<_> = constructs.map(|(_, stmt, _)| program[stmt].range).collect();
+        let mut uses = self
+            .mentions_in(program[body].range, variable)
+            .iter()
+            .filter(|&&token| program.references[token] == Some(variable));
+        uses.all(|&token| covers.iter().any(|range| range.contains(token)))
     }
 
     /// Whether `body` uses `variable` only as the counter of loops.

@@ -4,11 +4,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::directive::{Argument, ClauseKind, Construct, Directive, Item};
-use crate::preprocess::TokenId;
-use crate::syntax::{FunctionId, Program, ScopeId, SymbolId, SymbolKind};
+use crate::preprocess::{TokenId, TokenRange};
+use crate::syntax::{FunctionId, FunctionKind, Program, ScopeId, SymbolId, SymbolKind};
 
 pub struct Survey {
-    /// The variables that a data clause names or that follow an `&`, either of which may put them on the device.
+    /// The variables that may get onto the device: a data clause names them, they follow an `&`, or another file may
+    /// do either.
     pub mappable: HashSet<SymbolId>,
     /// Those that an `allocate` directive puts in memory that belongs to the team.
     pub for_team: HashSet<SymbolId>,
@@ -27,6 +28,7 @@ pub struct Survey {
     pub has_may_alias: bool,
     /// A `using` makes names of `std` visible.
     pub uses_std: bool,
+    pub lambdas: Vec<TokenRange>,
     /// By the scopes of their parameters.
     pub functions: HashMap<ScopeId, FunctionId>,
     /// For each directive, the last one before it whose statement has not ended.
@@ -48,6 +50,14 @@ impl Survey {
             Argument::Items(items) if directive.kinds().any(is_team) => &items[..],
             _ => &[],
         });
+        let is_linked = |&symbol: &SymbolId| {
+            let declaration = (0..program[symbol].token).rev().map(|token| program.text(token));
+            let is_member = matches!(program[program[symbol].scope].kind, ScopeKind::Record(_));
+            program[symbol].is_static()
+                && !program[symbol].ty.is_constant()
+                && (is_member || declaration.take_while(|&word| !matches!(word, ";" | "{" | "}")).all(|word| word != "static"))
+        };
+        let linked = (0..program.symbols.len()).map(SymbolId).filter(is_linked);
         let fields = || program.records.iter().flat_map(|record| record.fields.iter().copied());
         let unions: Vec<_> = (program.records.iter())
             .filter_map(|record| record.definition.filter(|_| program.text(record.keyword) == "union"))
@@ -66,6 +76,12 @@ impl Survey {
             overlaid: fields().filter(is_overlaid).collect(),
             references: fields().filter(|&field| program[field].ty.is_reference()).collect(),
             mutable_names: fields().filter(is_mutable).map(|field| program[field].name.clone()).collect(),
+            lambdas: program
+                .functions
+                .iter()
+                .filter(|function| function.kind == FunctionKind::Lambda)
+                .map(|lambda| lambda.range)
+                .collect(),
             has_may_alias: tokens().any(|token| matches!(program.text(token), "may_alias" | "__may_alias__")),
             uses_std: tokens().any(|token| program.text(token) == "std" && follows_using(token)),
             functions: program
@@ -74,7 +90,7 @@ impl Survey {
                 .enumerate()
                 .map(|(index, function)| (function.scope, FunctionId(index)))
                 .collect(),
-            mappable: listed.map(variable).chain(addressed.map(|token| program.references[token])).flatten().collect(),
+            mappable: listed.map(variable).chain(addressed.map(|token| program.references[token])).flatten().chain(linked).collect(),
             for_team: allocated.filter_map(variable).collect(),
             orders_atomics: clauses()
                 .any(|kind| matches!(kind, ClauseKind::Requirement(name) if name == "atomic_default_mem_order")),

@@ -167,6 +167,15 @@ pub enum Entry {
 }
 
 impl Entry {
+    /// Those of a kernel.
+    pub fn stmts(&self) -> &[StmtId] {
+        match self {
+            Self::Construct { body, .. } => std::slice::from_ref(body),
+            Self::Statements { stmts, .. } => stmts,
+            Self::Function => &[],
+        }
+    }
+
     /// The same code, for a walk that may make fewer claims.
     pub fn under(&self, claims: &Claims) -> Self {
         match self {

@@ -197,11 +197,10 @@ impl Walker<'_> {
                 "only a variable or a contiguous section of one can be private",
             );
         }
-        let is_changed = self.analysis.effects(scene.body).accesses.iter().any(|access| {
-            access.root == Some(symbol)
-                && access.changes()
-                && (access.directness != Directness::Indirect || !path.steps.is_empty())
-        });
+        let is_changed =
+            self.analysis.effects_of(scene.body).starting_from(symbol).any(|access| {
+                access.changes() && (access.directness != Directness::Indirect || !path.steps.is_empty())
+            });
         let from_host = scene.depth == Depth::Root && wishes.first && !wishes.last && !wishes.is_default;
         let is_by_value = program[symbol].ty.is_scalar() && path.steps.is_empty();
         if !self.analysis.mentions(scene.body, symbol) && !wishes.last {

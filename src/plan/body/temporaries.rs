@@ -146,12 +146,7 @@ impl Walker<'_> {
                 continue;
             };
             let last = self.is_live(symbol, stmt);
-            let is_read = self
-                .analysis
-                .effects(body)
-                .accesses
-                .iter()
-                .any(|access| access.touches(symbol) && access.kind != Use::Write);
+            let is_read = self.analysis.effects_of(body).touching(symbol).any(|access| access.kind != Use::Write);
             let is_proven = scene.directive.is_none() || self.setting.claims.automatic || scene.has(Construct::Simd);
             // In a bare parallel region one thread may write what others read after a barrier.
             let may_pass_on = scene.assignment.is_none()
