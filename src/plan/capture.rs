@@ -320,12 +320,10 @@ impl<'a> Rules<'a> {
                 Passing::Pointer => self.program[symbol].ty.is_pointer(),
                 _ => false,
             };
-            is_value
-                && !exposed.contains(&symbol)
-                && !self.program[symbol].is_field()
-                && !(self.program[symbol].is_static()
-                    && self.mappable.contains(&symbol)
-                    && !self.program[symbol].ty.is_pointer())
+            let variable = &self.program[symbol];
+            // A global that is on the device is used in place.
+            let may_be_resident = variable.is_static() && self.mappable.contains(&symbol) && !variable.ty.is_pointer();
+            is_value && !exposed.contains(&symbol) && !variable.is_field() && !may_be_resident
         };
         let roots: BTreeSet<_> = self.effects.accesses.iter().filter_map(|access| access.root).collect();
         roots.into_iter().filter(is_copy).collect()

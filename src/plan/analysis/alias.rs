@@ -65,11 +65,11 @@ impl Aliases<'_> {
     fn may_reach(&self, location: &Location, variable: SymbolId) -> bool {
         let analysis = self.analysis;
         let is_younger = |function: FunctionId| analysis.function_of(variable) == Some(function);
-        let is_member = location.parts.iter().any(|part| matches!(part, super::location::Part::Member { .. }));
-        self.is_reachable(&analysis.location_of(Some(variable)))
-            && !self.is_restricted(location)
-            && !self.passed_to(location).is_some_and(is_younger)
-            && !(is_member && analysis.program[variable].ty.number().is_some() && !analysis.semantics.puns_types)
+        let is_lone_number = analysis.program[variable].ty.number().is_some() && !analysis.semantics.puns_types;
+        let is_excluded = self.is_restricted(location)
+            || self.passed_to(location).is_some_and(is_younger)
+            || (is_lone_number && location.is_member());
+        !is_excluded && self.is_reachable(&analysis.location_of(Some(variable)))
     }
 
     /// The function whose caller chose the location's base.

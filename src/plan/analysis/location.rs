@@ -43,6 +43,10 @@ pub enum MemberKind {
 }
 
 impl Location {
+    pub fn is_member(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part, Part::Member { .. }))
+    }
+
     /// Whether it may be read as another type than it was written as.
     pub fn is_overlaid(&self) -> bool {
         self.parts.iter().any(|part| matches!(part, Part::Member { is_overlaid: true, .. }))

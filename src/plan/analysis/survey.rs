@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::directive::{Argument, ClauseKind, Construct, Directive, Item};
 use crate::preprocess::{TokenId, TokenRange};
-use crate::syntax::{FunctionId, FunctionKind, Program, ScopeId, SymbolId, SymbolKind};
+use crate::syntax::{FunctionId, FunctionKind, Program, ScopeId, ScopeKind, SymbolId, SymbolKind};
 
 pub struct Survey {
     /// The variables that may get onto the device: a data clause names them, they follow an `&`, or another file may
@@ -55,7 +55,8 @@ impl Survey {
             let is_member = matches!(program[program[symbol].scope].kind, ScopeKind::Record(_));
             program[symbol].is_static()
                 && !program[symbol].ty.is_constant()
-                && (is_member || declaration.take_while(|&word| !matches!(word, ";" | "{" | "}")).all(|word| word != "static"))
+                && (is_member
+                    || declaration.take_while(|&word| !matches!(word, ";" | "{" | "}")).all(|word| word != "static"))
         };
         let linked = (0..program.symbols.len()).map(SymbolId).filter(is_linked);
         let fields = || program.records.iter().flat_map(|record| record.fields.iter().copied());
@@ -90,7 +91,12 @@ impl Survey {
                 .enumerate()
                 .map(|(index, function)| (function.scope, FunctionId(index)))
                 .collect(),
-            mappable: listed.map(variable).chain(addressed.map(|token| program.references[token])).flatten().chain(linked).collect(),
+            mappable: listed
+                .map(variable)
+                .chain(addressed.map(|token| program.references[token]))
+                .flatten()
+                .chain(linked)
+                .collect(),
             for_team: allocated.filter_map(variable).collect(),
             orders_atomics: clauses()
                 .any(|kind| matches!(kind, ClauseKind::Requirement(name) if name == "atomic_default_mem_order")),
