@@ -4,6 +4,7 @@
 #include "parts/device.cpp"
 #include "parts/enter.cpp"
 #include "parts/entries.cpp"
+#include "parts/footprint.cpp"
 #include "parts/fortran_arguments.cpp"
 #include "parts/fortran_items.cpp"
 #include "parts/fortran_routines.cpp"

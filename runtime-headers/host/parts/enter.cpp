@@ -1,6 +1,8 @@
 // Mapping the pieces of a directive. Each step looks at all of them, so their order in the source does not matter.
 #include "op.h"
 
+#include <utility>
+
 namespace offramp_host {
 namespace {
 
@@ -8,8 +10,11 @@ namespace {
 struct Root {
   const Piece *piece;
   Range host;
+  SpacingRef spacing;
   AllocationRef allocation;
   bool starts_allocation = false;
+
+  Footprint footprint() const { return {host, spacing.get()}; }
 };
 
 bool is_sized(const Piece &piece) { return piece.role != Role::Served && !piece.host.empty(); }
@@ -27,9 +32,9 @@ void yield_to_listed(std::vector<Piece> &pieces) {
     // A mapper's pieces can be very many, and lie behind pointers or inside the piece that it maps.
     if (!piece.has(OFFRAMP_IMPLICIT) || piece.from_mapper || piece.host.empty()) continue;
     for (const Piece &listed : pieces) {
-      if (listed.has(OFFRAMP_IMPLICIT) || !is_sized(listed) || !piece.host.overlaps(listed.host)) continue;
+      if (listed.has(OFFRAMP_IMPLICIT) || !is_sized(listed) || !piece.footprint().meets(listed.footprint())) continue;
       const bool same_variable = listed.base == piece.base && (listed.is_member || !listed.pointer);
-      if (same_variable || !listed.host.contains(piece.host)) serve_by_part(piece);
+      if (same_variable || !listed.footprint().contains(piece.footprint())) serve_by_part(piece);
     }
   }
 }
@@ -43,24 +48,46 @@ void hold_member_pointers(std::vector<Piece> &pieces) {
     if (piece.role != Role::Attach && containers.count(piece.pointer_container)) piece.flags |= OFFRAMP_HOLDER;
 }
 
+[[noreturn]] void fail_overlap(const Op &op, const Root &outer, const Piece &piece) {
+  fail(op.site,
+       "'%s' (%zu bytes at %p) and '%s' (%zu bytes at %p) overlap, but neither contains the other\n  help: map one "
+       "section that covers both",
+       outer.piece->name, outer.host.bytes(), pointer_to(outer.host.begin), piece.name, piece.host.bytes(),
+       pointer_to(piece.host.begin));
+}
+
+// Makes one root, with no gaps, of the piece and of all the roots from the first that it would reach.
+void join_roots(const Op &op, std::vector<Root> &roots, const Piece &piece) {
+  Range span = piece.host;
+  size_t first = roots.size();
+  for (size_t index = roots.size(); index-- > 0;) {
+    if (!roots[index].host.overlaps(span)) continue;
+    for (; first > index; first--) span = span.joined(roots[first - 1].host);
+  }
+  if (op.device->table.first_overlapping(span)) fail_overlap(op, roots[first], piece);
+  roots.resize(first + 1);
+  roots.back().host = span;
+  roots.back().spacing = nullptr;
+}
+
 std::vector<Root> find_absent(Op &op) {
   std::vector<Root> roots;
+  bool has_gaps = false;
   for (const Piece &piece : op.pieces) {
     if (!may_create(piece)) continue;
     const bool is_implicit = piece.has(OFFRAMP_IMPLICIT);
-    if (is_implicit ? op.device->table.first_overlapping(piece.host) : find_whole(op, piece.name, piece.host)) continue;
-    if (roots.empty() || !roots.back().host.overlaps(piece.host)) {
-      roots.push_back({&piece, piece.host, nullptr});
-      continue;
+    const Footprint own = piece.footprint();
+    if (is_implicit ? op.device->table.first_overlapping(own) : find_whole(op, piece.name, own)) continue;
+    // The pieces are in order, so only gaps let one meet an earlier root than the last.
+    const auto last = has_gaps || roots.empty() ? roots.rend() : roots.rbegin() + 1;
+    const auto outer =
+        std::find_if(roots.rbegin(), last, [&](const Root &root) { return root.footprint().meets(own); });
+    if (outer == last) {
+      roots.push_back({&piece, piece.host, piece.spacing, nullptr});
+      has_gaps |= own.spacing != nullptr;
+    } else if (!outer->footprint().contains(own)) {
+      is_implicit ? join_roots(op, roots, piece) : fail_overlap(op, *outer, piece);
     }
-    Root &outer = roots.back();
-    if (!outer.host.contains(piece.host) && !is_implicit)
-      fail(op.site,
-           "'%s' (%zu bytes at %p) and '%s' (%zu bytes at %p) overlap, but neither contains the other\n  help: map one "
-           "section that covers both",
-           outer.piece->name, outer.host.bytes(), pointer_to(outer.host.begin), piece.name, piece.host.bytes(),
-           pointer_to(piece.host.begin));
-    outer.host = outer.host.joined(piece.host);
   }
   return roots;
 }
@@ -74,9 +101,11 @@ const Root *allocate(Op &op, std::vector<Root> &roots) {
   for (size_t first = 0, last; first < roots.size(); first = last) {
     const Piece &piece = *roots[first].piece;
     Range span = roots[first].host;
+    bool has_gaps = false;
     for (last = first; last < roots.size() && roots[last].piece->base == piece.base; last++)
-      span = span.joined(roots[last].host);
-    AllocationRef allocation = table.allocation_around(piece.base, span);
+      span = span.joined(roots[last].host), has_gaps |= roots[last].spacing != nullptr;
+    // Gaps are copied in with the rest, so they must hold nothing yet.
+    AllocationRef allocation = has_gaps ? nullptr : table.allocation_around(piece.base, span);
     if (!allocation) {
       if (piece.is_member) span = with_holders(table, piece.base, span);
       allocation = try_mirror(op, piece.name, span, piece.base);
@@ -103,7 +132,7 @@ std::vector<Root> allocate_absent(Op &op, std::unique_lock<std::mutex> &lock) {
 }
 
 void add_root(Op &op, const Root &root, std::uint64_t pass) {
-  EntryRef entry = add_entry(op, root.piece->name, root.host, root.allocation);
+  EntryRef entry = add_entry(op, root.piece->name, root.host, root.allocation, root.spacing);
   entry->birth = pass;
   if (!root.piece->is_member) return;
   entry->container = root.piece->base;
@@ -111,8 +140,8 @@ void add_root(Op &op, const Root &root, std::uint64_t pass) {
 }
 
 void resolve_part(Op &op, Piece &piece) {
-  piece.entry = op.device->table.first_overlapping(piece.host);
-  if (piece.entry && !piece.entry->host.contains(piece.host)) serve_by_part(piece);
+  piece.entry = op.device->table.first_overlapping(piece.footprint());
+  if (piece.entry && !piece.entry->footprint().contains(piece.footprint())) serve_by_part(piece);
 }
 
 void resolve(Op &op, Piece &piece, std::uint64_t pass) {
@@ -125,7 +154,7 @@ void resolve(Op &op, Piece &piece, std::uint64_t pass) {
     if (piece.has(OFFRAMP_IMPLICIT))
       resolve_part(op, piece);
     else
-      piece.entry = find_whole(op, piece.name, piece.host);
+      piece.entry = find_whole(op, piece.name, piece.footprint());
     piece.counted = piece.entry != nullptr;
     if (piece.entry && !piece.entry->host.contains(piece.base) && table.add_base(piece.entry, piece.base))
       refresh_slots(op, {piece.base, piece.base + 1});
@@ -151,9 +180,16 @@ void clear_new(Op &op, std::uint64_t pass) {
 
 void copy_in(Op &op, std::uint64_t pass) {
   Address copied = 0;
+  const Allocation *into = nullptr;
   for (const Piece &piece : op.pieces) {
     if (!piece.has(OFFRAMP_TO) || !piece.entry || !is_sized(piece)) continue;
     if (piece.entry->birth != pass && !piece.has(OFFRAMP_ALWAYS)) continue;
+    if (piece.rows > 1) {
+      const Range span{piece.host.begin, piece.host.end + (piece.rows - 1) * piece.pitch};
+      update_rows(op, Move::ToDevice, piece, *piece.entry->allocation, span);
+      continue;
+    }
+    if (std::exchange(into, piece.entry->allocation.get()) != piece.entry->allocation.get()) copied = 0;
     op.work.copy(Move::ToDevice, piece.name, *piece.entry->allocation,
                  {std::max(copied, piece.host.begin), piece.host.end});
     copied = std::max(copied, piece.host.end);

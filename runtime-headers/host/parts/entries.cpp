@@ -28,7 +28,7 @@ std::vector<Range> covering_parts(const Table &table, Range host) {
   if (!first || first->host.contains(host)) return parts;
   for (Address next = host.begin; next < host.end; next = parts.back().end) {
     const EntryRef entry = table.containing(next);
-    if (!entry || entry->allocation != first->allocation) return {};
+    if (!entry || entry->spacing || entry->allocation != first->allocation) return {};
     parts.push_back({next, std::min(entry->host.end, host.end)});
   }
   return parts;
@@ -40,7 +40,7 @@ bool split_at_entries(Op &op) {
   const size_t listed = op.pieces.size();
   for (size_t index = 0; index < listed; index++) {
     const Piece &whole = op.pieces[index];
-    if (whole.role != Role::Data || whole.rows > 1 || whole.host.empty()) continue;
+    if (whole.role != Role::Data || whole.rows > 1 || whole.spacing || whole.host.empty()) continue;
     const std::vector<Range> parts = covering_parts(op.device->table, whole.host);
     for (size_t part = parts.size(); part-- > 0;) {
       op.pieces[index].host = parts[part];
@@ -74,10 +74,11 @@ AllocationRef mirror(Op &op, const char *name, Range host, Address base) {
   fail_allocation(op.site, op.device->number, name, host.bytes());
 }
 
-EntryRef add_entry(Op &op, const char *name, Range host, const AllocationRef &allocation) {
+EntryRef add_entry(Op &op, const char *name, Range host, const AllocationRef &allocation, SpacingRef spacing) {
   Table &table = op.device->table;
   EntryRef entry = std::make_shared<Entry>();
   entry->host = host;
+  entry->spacing = std::move(spacing);
   entry->name = name;
   entry->site = op.site;
   entry->allocation = allocation;
@@ -100,13 +101,13 @@ void remove_entry(Op &op, const EntryRef &entry) {
   refresh_slots(op, entry->host);
 }
 
-EntryRef find_whole(Op &op, const char *name, Range host) {
-  EntryRef entry = op.device->table.first_overlapping(host);
-  if (!entry || entry->host.contains(host)) return entry;
+EntryRef find_whole(Op &op, const char *name, Footprint wanted) {
+  EntryRef entry = op.device->table.first_overlapping(wanted);
+  if (!entry || entry->footprint().contains(wanted)) return entry;
   fail(op.site,
        "'%s' (%zu bytes at %p) is only partly present: it overlaps %s\n  help: map all of it in the first directive, "
        "or unmap that part first",
-       name, host.bytes(), pointer_to(host.begin), describe(*entry).c_str());
+       name, wanted.span.bytes(), pointer_to(wanted.span.begin), describe(*entry).c_str());
 }
 
 void fail_absent(const Op &op, const char *name, Range host) {
@@ -164,7 +165,7 @@ void *present_address(Op &op, Range host) {
   if (!complete_items(op)) return pointer_to(host.begin);
   Lock lock(op.device->table.mutex);
   EntryRef entry = op.device->table.containing(host.begin);
-  if (!entry || !entry->host.contains(host)) return nullptr;
+  if (!entry || !entry->footprint().contains(host)) return nullptr;
   const MarkRef &ready = entry->allocation->ready;
   if (ready && !ready->is_issued()) op.work.after(ready);
   return pointer_to(host.begin + entry->allocation->offset);

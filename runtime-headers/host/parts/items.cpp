@@ -10,10 +10,6 @@ namespace {
 constexpr unsigned inherited_flags =
     OFFRAMP_ALWAYS | OFFRAMP_PRESENT | OFFRAMP_IF_PRESENT | OFFRAMP_DELETE | OFFRAMP_IMPLICIT;
 
-struct Repeat {
-  size_t count, pitch;
-};
-
 // Runs of `bytes` bytes. The first starts at `offset`; `repeats` are innermost first.
 struct Shape {
   Address offset = 0;

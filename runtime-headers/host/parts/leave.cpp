@@ -2,17 +2,6 @@
 #include "op.h"
 
 namespace offramp_host {
-namespace {
-
-bool is_dead(const Entry &entry) { return entry.lifetime == Lifetime::Counted && !entry.structured && !entry.dynamic; }
-
-void uncount(const Piece &piece, bool is_structured, std::uint64_t pass) {
-  Entry &entry = *piece.entry;
-  size_t &count = is_structured ? entry.structured : entry.dynamic;
-  if (count && entry.visit != pass) count--;
-  entry.visit = pass;
-  if (piece.has(OFFRAMP_DELETE)) entry.dynamic = 0;
-}
 
 void update_rows(Op &op, Move move, const Piece &piece, const Allocation &allocation, Range span) {
   auto pointer = allocation.attachments.upper_bound(span.begin - sizeof(Address));
@@ -26,6 +15,18 @@ void update_rows(Op &op, Move move, const Piece &piece, const Allocation &alloca
   for (size_t row = 0; row < piece.rows; row++)
     op.work.copy(move, piece.name, allocation,
                  {piece.host.begin + row * piece.pitch, piece.host.end + row * piece.pitch});
+}
+
+namespace {
+
+bool is_dead(const Entry &entry) { return entry.lifetime == Lifetime::Counted && !entry.structured && !entry.dynamic; }
+
+void uncount(const Piece &piece, bool is_structured, std::uint64_t pass) {
+  Entry &entry = *piece.entry;
+  size_t &count = is_structured ? entry.structured : entry.dynamic;
+  if (count && entry.visit != pass) count--;
+  entry.visit = pass;
+  if (piece.has(OFFRAMP_DELETE)) entry.dynamic = 0;
 }
 
 void copy_back(Op &op) {
@@ -65,8 +66,8 @@ void plan_unmap(Op &op, bool is_structured) {
 
 void find_for_exit(Op &op, Piece &piece) {
   if (piece.role != Role::Attach && piece.base) {
-    piece.entry =
-        piece.host.empty() ? op.device->table.containing(piece.host.begin) : find_whole(op, piece.name, piece.host);
+    piece.entry = piece.host.empty() ? op.device->table.containing(piece.host.begin)
+                                     : find_whole(op, piece.name, piece.footprint());
     if (!piece.entry && piece.has(OFFRAMP_PRESENT) && !piece.host.empty()) fail_absent(op, piece.name, piece.host);
   }
   piece.counted = piece.entry != nullptr;
@@ -76,7 +77,9 @@ void find_for_exit(Op &op, Piece &piece) {
 void update(Op &op, const Piece &piece) {
   if (piece.role != Role::Data || piece.host.empty() || !piece.has(OFFRAMP_TOFROM)) return;
   const Range span{piece.host.begin, piece.host.end + (piece.rows - 1) * piece.pitch};
-  const EntryRef entry = find_whole(op, piece.name, span);
+  const bool has_gaps = piece.rows > 1 && piece.pitch > piece.host.bytes();
+  const Spacing rows = has_gaps ? Spacing{piece.host.bytes(), {{piece.rows, piece.pitch}}} : Spacing{};
+  const EntryRef entry = find_whole(op, piece.name, {span, has_gaps ? &rows : nullptr});
   if (!entry) {
     if (piece.has(OFFRAMP_PRESENT) || (op.model == OFFRAMP_OPENACC && !piece.has(OFFRAMP_IF_PRESENT)))
       fail_absent(op, piece.name, piece.host);
@@ -94,7 +97,7 @@ void plan_leave(Op &op) {
   for (Piece &piece : op.pieces) {
     if (!piece.counted || !piece.entry->removed) continue;
     piece.entry = op.model == OFFRAMP_OPENMP ? op.device->table.containing(piece.host.begin) : nullptr;
-    piece.counted = piece.entry && piece.entry->host.contains(piece.host);
+    piece.counted = piece.entry && piece.entry->footprint().contains(piece.footprint());
   }
   plan_unmap(op, op.model == OFFRAMP_OPENACC);
   close_links(op);

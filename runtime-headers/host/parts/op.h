@@ -41,6 +41,7 @@ struct Piece {
   Address pointer = 0;           // Where the host keeps `base`, if anywhere.
   Address pointer_container = 0; // The object of which `pointer` is a member.
   size_t rows = 1, pitch = 0;    // In a strided update or copy back, `host` is the first row.
+  SpacingRef spacing;            // Set if `host` has gaps, which are not mapped with it.
   size_t descriptor_bytes = 0;   // `pointer` starts a Fortran descriptor, whose bounds go to the device with it.
   bool from_mapper = false;
 
@@ -48,6 +49,7 @@ struct Piece {
   bool counted = false, attached = false, linked = false;
 
   bool has(unsigned flag) const { return flags & flag; }
+  Footprint footprint() const { return {host, spacing.get()}; }
 };
 
 enum class Timing { Now, Queued, Task };
@@ -129,13 +131,13 @@ void after_uses(Op &op, const Allocation &allocation);
 AllocationRef try_mirror(Op &op, const char *name, Range host, Address base);
 // If memory is short, this empties the pool while other threads wait for the lock, and then fails.
 AllocationRef mirror(Op &op, const char *name, Range host, Address base);
-EntryRef add_entry(Op &op, const char *name, Range host, const AllocationRef &allocation);
+EntryRef add_entry(Op &op, const char *name, Range host, const AllocationRef &allocation, SpacingRef spacing = {});
 void remove_entry(Op &op, const EntryRef &entry);
 // Cuts each piece that several entries of one allocation cover between them, such as a structure whose members were
 // all mapped by name. Returns whether there was one.
 bool split_at_entries(Op &op);
-// The entry that contains `host`, or null. Fails if only a part is present.
-EntryRef find_whole(Op &op, const char *name, Range host);
+// The entry that contains all of it, or null. Fails if only a part is present.
+EntryRef find_whole(Op &op, const char *name, Footprint wanted);
 // The message lists the entries that lie nearest.
 [[noreturn]] void fail_absent(const Op &op, const char *name, Range host);
 
@@ -163,6 +165,8 @@ void detach_pieces(Op &op, std::uint64_t pass);
 
 // ---- leave.cpp ----
 
+// Copies each row of the piece. `span` reaches from its first to its last.
+void update_rows(Op &op, Move move, const Piece &piece, const Allocation &allocation, Range span);
 // Undoes offramp_enter.
 void plan_leave(Op &op);
 

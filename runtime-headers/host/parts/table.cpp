@@ -10,7 +10,10 @@ Allocation::~Allocation() {
     pool->retire(block);
 }
 
-void Table::insert(const EntryRef &entry) { entries.emplace(entry->host.begin, entry); }
+void Table::insert(const EntryRef &entry) {
+  entries.emplace(entry->host.begin, entry);
+  if (entry->spacing) spaced.emplace(entry->host.begin, entry);
+}
 
 void Table::remove(const EntryRef &entry) {
   entry->removed = true;
@@ -23,6 +26,7 @@ void Table::remove(const EntryRef &entry) {
   }
   auto &attachments = entry->allocation->attachments;
   attachments.erase(attachments.lower_bound(entry->host.begin), attachments.lower_bound(entry->host.end));
+  spaced.erase(entry->host.begin);
   entries.erase(entry->host.begin);
 }
 
@@ -32,12 +36,17 @@ bool Table::add_base(const EntryRef &entry, Address base) {
   return is_new;
 }
 
-EntryRef Table::containing(Address address) const { return first_overlapping({address, address + 1}); }
+EntryRef Table::containing(Address address) const { return first_overlapping(Range{address, address + 1}); }
 
-EntryRef Table::first_overlapping(Range range) const {
-  auto next = entries.upper_bound(range.begin);
-  if (next != entries.begin() && std::prev(next)->second->host.overlaps(range)) return std::prev(next)->second;
-  return next != entries.end() && next->second->host.overlaps(range) ? next->second : nullptr;
+// Of the entries that start earlier, only the last can reach it, unless they have gaps.
+EntryRef Table::first_overlapping(Footprint wanted) const {
+  for (auto next = spaced.begin(); next != spaced.end() && next->first <= wanted.span.begin; ++next)
+    if (next->second->footprint().meets(wanted)) return next->second;
+  auto next = entries.upper_bound(wanted.span.begin);
+  if (next != entries.begin()) --next;
+  for (; next != entries.end() && next->first < wanted.span.end; ++next)
+    if (next->second->footprint().meets(wanted)) return next->second;
+  return nullptr;
 }
 
 EntryRef Table::match(Address pointer) const {

@@ -1,6 +1,7 @@
 // One device's present table. It makes no vendor call; `mutex` guards it and everything reached from it.
 #pragma once
 
+#include "footprint.h"
 #include "pool.h"
 
 #include <set>
@@ -49,6 +50,9 @@ struct Entry {
   Address container = 0;      // The object of which it is a member.
   std::vector<Address> bases; // Under which Table::bases lists it.
   std::vector<Address> links; // The lasting links to it.
+  SpacingRef spacing;         // Set if `host` has gaps, in which other entries may lie.
+
+  Footprint footprint() const { return {host, spacing.get()}; }
 };
 
 using EntryRef = std::shared_ptr<Entry>;
@@ -86,7 +90,7 @@ public:
   bool add_base(const EntryRef &entry, Address base);
 
   EntryRef containing(Address address) const;
-  EntryRef first_overlapping(Range range) const;
+  EntryRef first_overlapping(Footprint wanted) const;
   // The entry for a pointer's value: one that contains it, has it as base, ends at it, or has a base before it.
   EntryRef match(Address pointer) const;
   // The allocation that holds other parts of the object at `base` and has room for `range`.
@@ -114,6 +118,7 @@ private:
   };
 
   std::uint64_t passes = 0;
+  std::map<Address, EntryRef> spaced;          // The entries that have gaps.
   std::set<std::pair<Address, Address>> bases; // A base and the start of its entry.
   std::map<Address, Departure> departures;     // Disjoint, by their ends.
   size_t sweep_departures_at = 0;

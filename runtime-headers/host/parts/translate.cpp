@@ -10,10 +10,12 @@ namespace {
        second);
 }
 
-void require_together(const Op &op, const Entry &first, Range object) {
+void require_together(const Op &op, const Entry &first, Footprint object) {
   const auto &entries = op.device->table.entries;
-  for (auto next = entries.upper_bound(first.host.begin); next != entries.end() && next->first < object.end; ++next)
-    if (next->second->allocation->offset != first.allocation->offset) fail_apart(op, first.name, next->second->name);
+  for (auto next = entries.upper_bound(first.host.begin); next != entries.end() && next->first < object.span.end;
+       ++next)
+    if (next->second->allocation->offset != first.allocation->offset && next->second->footprint().meets(object))
+      fail_apart(op, first.name, next->second->name);
 }
 
 void require_holders(const Op &op, const Entry &entry, Address container) {
@@ -36,7 +38,7 @@ EntryRef entry_by_items(const Op &op, Address host) {
     listed = &piece;
   }
   if (listed) return listed->entry;
-  if (served) require_together(op, *served->entry, served->host);
+  if (served) require_together(op, *served->entry, served->footprint());
   return served ? served->entry : nullptr;
 }
 
