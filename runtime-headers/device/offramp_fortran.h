@@ -5,6 +5,7 @@
 
 #include "offramp_device.h"
 #include "offramp_fortran_arrays.h"
+#include "offramp_fortran_fields.h"
 #include "offramp_fortran_intrinsics.h"
 #include "offramp_fortran_launcher.h"
 #include "offramp_fortran_pointers.h"

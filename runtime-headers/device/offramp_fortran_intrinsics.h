@@ -69,6 +69,11 @@ template <class T> OFFRAMP_HD T dim(T x, T y) { return x > y ? x - y : 0; }
 template <class T> OFFRAMP_HD bool is_nan(T x) { return x != x; }
 template <class T> OFFRAMP_HD bool is_finite(T x) { return abs(x) <= (Limits<T>::max)(); }
 
+OFFRAMP_HD float not_a_number() { return Limits<float>::quiet_NaN(); }
+
+// What `norm2` divides its elements by, so that their squares neither overflow nor vanish.
+OFFRAMP_HD double norm_unit(double largest) { return largest > 0 && is_finite(largest) ? largest : 1; }
+
 // A NaN gives way to a number.
 template <class T> OFFRAMP_HD T(max)(T a, T b) { return a < b || a != a ? b : a; }
 template <class T> OFFRAMP_HD T(min)(T a, T b) { return b < a || a != a ? b : a; }

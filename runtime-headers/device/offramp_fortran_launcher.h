@@ -21,6 +21,18 @@ struct Items {
   std::vector<Item> all;
 };
 
+// While it lasts, the OpenACC directive that stands for a `do concurrent` runs on OpenMP's default device.
+class DefaultDevice {
+public:
+  DefaultDevice(const char *file, int line, bool may_be_openacc)
+      : before(offramp_fortran_follow_openmp(file, line, may_be_openacc)) {}
+  DefaultDevice(const DefaultDevice &) = delete;
+  ~DefaultDevice() { offramp_fortran_choose(before); }
+
+private:
+  DeviceChoice before;
+};
+
 // Each accessor checks that gfortran and offramp agree on the variable's type.
 class Arguments {
 public:
@@ -66,6 +78,8 @@ public:
     }
     return view;
   }
+
+  DefaultDevice default_device(bool may_be_openacc) const { return {file, line, may_be_openacc}; }
 
   Item item(int at, const char *name) const { return {name, &list[at]}; }
 
@@ -144,6 +158,16 @@ inline void map_element(offramp_op *op, unsigned flags, const char *name, void *
   if (mapper) offramp_use_mapper(op, mapper, element_bytes);
 }
 
+inline void map_target(offramp_op *op, unsigned flags, const char *name, void *pointer, int rank, size_t element_bytes,
+                       offramp_mapper mapper) {
+  offramp_fortran_target(op, flags, name, pointer, rank, element_bytes, false, mapper);
+}
+
+inline void map_allocatable(offramp_op *op, unsigned flags, const char *name, void *descriptor, int rank,
+                            size_t element_bytes, offramp_mapper mapper) {
+  offramp_fortran_target(op, flags, name, descriptor, rank, element_bytes, true, mapper);
+}
+
 // `descriptor`, if not null, is that of the array that `part` is a section of.
 template <class T, int Rank>
 void map_part(offramp_op *op, unsigned flags, const char *name, const Section<T, Rank> &part, void *descriptor,
@@ -160,8 +184,8 @@ inline int resident(const char *name, void *variable, size_t bytes) {
 }
 
 #define OFFRAMP_DUTY(function, duty)                                                                                   \
-  inline int function(const char *name, void *descriptor, int rank, size_t element_bytes) {                            \
-    return offramp_fortran_register(duty, name, descriptor, rank, element_bytes), 0;                                   \
+  inline int function(const char *name, void *descriptor, int rank, size_t element_bytes, bool is_allocatable) {       \
+    return offramp_fortran_register(duty, name, descriptor, rank, element_bytes, is_allocatable), 0;                   \
   }
 OFFRAMP_DUTY(followed, follow)
 OFFRAMP_DUTY(reached, borrow)
@@ -170,7 +194,8 @@ OFFRAMP_DUTY(reached_if_present, attach_if_present)
 
 // For a local variable, whose descriptor ends with its procedure.
 inline void follow_while(bool starts, const char *name, void *descriptor, int rank, size_t element_bytes) {
-  starts ? offramp_fortran_register(follow, name, descriptor, rank, element_bytes) : offramp_fortran_forget(descriptor);
+  starts ? offramp_fortran_register(follow, name, descriptor, rank, element_bytes, true)
+         : offramp_fortran_forget(descriptor);
 }
 
 // ---- The entries of data clauses ----

@@ -14,6 +14,12 @@ OFFRAMP_HD int compare(const char *left, long left_length, const char *right, lo
   return 0;
 }
 
+template <class String> OFFRAMP_HD String repeated(int code) {
+  String string;
+  for (char &character : string.text) character = char(code);
+  return string;
+}
+
 OFFRAMP_HD long len_trim(const char *text, long length) {
   while (length > 0 && text[length - 1] == ' ') length--;
   return length;

@@ -25,6 +25,13 @@ module offramp_fortran
       integer(8), optional :: lower(*)
     end subroutine
 
+    subroutine offramp_pass_allocatable(argument, object, lower) bind(c)
+      import
+      type(offramp_argument) :: argument
+      type(*), dimension(..), optional, target :: object
+      integer(8), optional :: lower(*)
+    end subroutine
+
     subroutine offramp_pass_value(argument, value) bind(c)
       import
       type(offramp_argument) :: argument

@@ -51,6 +51,11 @@ enum Duty {
   attach_if_present // Such kernels only attach it.
 };
 
+// The device type and number that a thread's OpenACC directives use.
+struct DeviceChoice {
+  int type, number;
+};
+
 } // namespace fortran
 
 extern "C" {
@@ -58,7 +63,7 @@ extern "C" {
 void offramp_fortran_item(offramp_op *op, unsigned flags, const fortran::Item *item);
 // Lists what the allocatable or pointer at `descriptor` holds.
 void offramp_fortran_target(offramp_op *op, unsigned flags, const char *name, void *descriptor, int rank,
-                            offramp_size element_bytes, offramp_mapper mapper);
+                            offramp_size element_bytes, int is_allocatable, offramp_mapper mapper);
 // Lists a section of that, or with no descriptor of an array that lies in the object.
 void offramp_fortran_part(offramp_op *op, unsigned flags, const char *name, const fortran::Argument *section,
                           void *descriptor, int rank, offramp_mapper mapper);
@@ -66,7 +71,8 @@ void offramp_fortran_part(offramp_op *op, unsigned flags, const char *name, cons
 void offramp_fortran_keep(offramp_op *op);
 
 // Called during static initialisation, or as a procedure starts.
-void offramp_fortran_register(int duty, const char *name, void *descriptor, int rank, offramp_size element_bytes);
+void offramp_fortran_register(int duty, const char *name, void *descriptor, int rank, offramp_size element_bytes,
+                              int is_allocatable);
 // The variable ends, and with it what following it has put on the device.
 void offramp_fortran_forget(void *descriptor);
 // Catches up with the allocations of the variables that are followed.
@@ -77,6 +83,9 @@ void offramp_fortran_globals(offramp_op *op);
 // Fails unless the argument is what the launcher was written for.
 void offramp_fortran_check(const char *file, int line, const char *name, const fortran::Argument *argument, int type,
                            offramp_size element_bytes, int rank, int must_be_contiguous);
+// Gives OpenACC the default device of OpenMP, and returns what it had. With `may_be_openacc`, only if one was chosen.
+fortran::DeviceChoice offramp_fortran_follow_openmp(const char *file, int line, int may_be_openacc);
+void offramp_fortran_choose(fortran::DeviceChoice choice);
 // Overwrites `value` with the device's copy of the scalar at `host`, if there is one.
 void offramp_fortran_current(const void *host, void *value, offramp_size bytes);
 }

@@ -3,15 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::arguments::{Arguments, Search, has_prefix};
-use super::error::{Context, Error, Result};
+pub use super::dialect::{dialect, kinds};
+use super::error::{Context, Result};
 use super::files;
 use super::unfinished::Scratch;
-use crate::fortran::{Form, Kinds, SUMMARY_EXTENSION, Summary};
+use crate::fortran::{Form, SUMMARY_EXTENSION, Summary};
 use crate::source;
 
-/// They change what declarations or statements mean, and device code would not follow.
-const NOT_FOR_DEVICE_CODE: &str = "-freal- -finteger- -fpack-derived -fno-align-commons -finit-local-zero -finit-real=zero \
-    -finit-integer=0 -finit-logical -fd-lines-as-code -fdec -fmodule-private";
 /// The calls of launchers need Fortran 2018 with GNU's `loc`, and draw warnings that are not the user's.
 const NOT_FOR_TRANSLATED: &str = "-std=f -pedantic -Wpedantic -Werror -cpp -fpreprocessed";
 
@@ -42,16 +40,6 @@ pub fn has_cpp(arguments: &Arguments, path: &Path) -> bool {
     last(arguments, &["-cpp", "-nocpp", "-fpreprocessed"]).map_or(is_usual, |(flag, _)| flag == "-cpp")
 }
 
-pub fn kinds(arguments: &Arguments) -> Kinds {
-    let real = last(arguments, &["-fdefault-real-"]).and_then(|(_, kind)| kind.parse().ok()).unwrap_or(4);
-    let keeps_double = real == 4 || last(arguments, &["-fdefault-double-8"]).is_some();
-    Kinds {
-        integer: if last(arguments, &["-fdefault-integer-8"]).is_some() { 8 } else { 4 },
-        real,
-        double: if keeps_double { 8 } else { 16 },
-    }
-}
-
 pub fn offloads_concurrent(arguments: &Arguments) -> bool {
     arguments
         .words
@@ -59,13 +47,6 @@ pub fn offloads_concurrent(arguments: &Arguments) -> bool {
         .rev()
         .find(|word| word.starts_with("-stdpar"))
         .is_some_and(|word| word == "-stdpar=gpu" || word == "-stdpar")
-}
-
-pub fn check_flags(arguments: &Arguments) -> Result<()> {
-    match arguments.fortran_flags.iter().find(|flag| has_prefix(flag, NOT_FOR_DEVICE_CODE)) {
-        Some(flag) => Err(Error::Usage(format!("offramp cannot apply `{flag}` to device code"))),
-        None => Ok(()),
-    }
 }
 
 /// For a file that offramp has written, whose name tells its form unless a flag does.
@@ -97,18 +78,33 @@ pub fn module_folder(arguments: &Arguments) -> Option<&Path> {
 /// Where gfortran looks for the modules of `source`.
 pub fn module_search(arguments: &Arguments, source: &Path) -> Vec<PathBuf> {
     let first = [Path::new("."), files::parent(source)].map(Path::to_owned);
-    first.into_iter().chain(arguments.dirs(Search::Include)).chain(module_folder(arguments).map(Into::into)).collect()
+    let intrinsic = arguments.fortran_flags.iter().filter_map(|flag| flag.strip_prefix("-fintrinsic-modules-path="));
+    let last = module_folder(arguments).into_iter().chain(intrinsic.map(Path::new)).map(Into::into);
+    first.into_iter().chain(arguments.dirs(Search::Include)).chain(last).collect()
 }
 
-/// Puts each summary beside the `.mod` file that gfortran has just written.
-pub fn write_summaries(arguments: &Arguments, summaries: &[Summary]) -> Result<()> {
-    let scratch = files::scratch()?;
+/// Puts each summary beside the `.mod` file that gfortran has just written, and ties it to that.
+pub fn write_summaries(arguments: &Arguments, source: &Path, summaries: &mut [Summary]) -> Result<()> {
+    let (scratch, search) = (files::scratch()?, module_search(arguments, source));
     for summary in summaries {
         let module = module_folder(arguments).unwrap_or(Path::new(".")).join(format!("{}.mod", summary.module));
-        let text = summary.sealed(&std::fs::read(&module).cannot("read", &module)?);
+        let text = summary.seal(std::fs::read(&module).cannot("read", &module)?, &search);
         let staged = scratch.path().join("summary");
         files::write(&staged, &source::encode(&text))?;
         files::publish(&staged, &module.with_extension(SUMMARY_EXTENSION))?;
+    }
+    Ok(())
+}
+
+/// gfortran reads a module back from disk even in the file that defines it, and may find another one first.
+pub fn check_own_modules(arguments: &Arguments, source: &Path, summaries: &[Summary]) -> Result<()> {
+    let search = module_search(arguments, source);
+    for summary in summaries.iter().filter(|summary| summary.is_used_beside) {
+        if let Some(other) = summary.hidden_by(&search) {
+            let (module, other) = (&summary.module, other.display());
+            let reason = format!("gfortran takes `{module}` from {other}, not from this file; delete that one");
+            return Err(reason).cannot("compile", source);
+        }
     }
     Ok(())
 }

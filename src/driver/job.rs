@@ -83,7 +83,8 @@ impl<'a> Job<'a> {
 
     /// Even a file with no directives is read, for the summaries of its modules.
     fn compile_fortran(&self, output: &Path, goal: &Path) -> Result<()> {
-        let (accepted, summaries) = self.session.translate_fortran(&self.path, &files::plain_stem(&self.path), true)?;
+        let (accepted, mut summaries) =
+            self.session.translate_fortran(&self.path, &files::plain_stem(&self.path), true)?;
         files::refuse_overwrite(accepted.sources.paths(), goal)?;
         match &accepted.output {
             Some(translated) => {
@@ -93,7 +94,11 @@ impl<'a> Job<'a> {
             }
             None => self.compile_unchanged(output, goal)?,
         }
-        fortran::write_summaries(&self.session.arguments, &summaries)
+        let arguments = &self.session.arguments;
+        fortran::write_summaries(arguments, &self.path, &mut summaries)?;
+        self.session.note_modules(&summaries);
+        let checked = accepted.output.map(|_| fortran::check_own_modules(arguments, &self.path, &summaries));
+        checked.unwrap_or(Ok(())).inspect_err(|_| drop(std::fs::remove_file(output)))
     }
 
     /// `None` if the file is not worth the translator's time.
@@ -259,9 +264,9 @@ impl<'a> Job<'a> {
         let mut command = Command::new(process::host_compiler(language));
         match language {
             Language::Fortran => command
-                .args(fortran::for_translated(self.session.host_flags(language)))
                 .arg("-I")
-                .arg(files::parent(&self.path)),
+                .arg(files::parent(&self.path))
+                .args(fortran::for_translated(self.session.host_flags(language))),
             _ => command.args(self.session.host_flags(language)),
         };
         // `ld -r` cannot merge link-time optimisation's objects with others.

@@ -5,6 +5,7 @@ mod cache;
 mod choice;
 mod compile;
 mod depfile;
+mod dialect;
 mod doctor;
 mod dropped;
 mod error;

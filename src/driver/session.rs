@@ -125,6 +125,7 @@ impl<'a> Session<'a> {
             summaries: &Vec::from_iter(&*known),
             models: arguments.models(),
             kinds: fortran::kinds(arguments),
+            dialect: fortran::dialect(arguments),
             is_amd: self.target.vendor == super::target::Vendor::Hip,
             offloads_concurrent: fortran::offloads_concurrent(arguments),
             may_stay,
@@ -149,12 +150,13 @@ impl<'a> Session<'a> {
         let (translation, summaries) = translate::translate_fortran(path, &own, &options).cannot("read", path)?;
         host.finish().and(cxx.finish())?;
         drop(known);
-        self.summaries.borrow_mut().extend(summaries.iter().cloned());
-        let accepted = self.accept(translation)?;
-        if accepted.output.as_ref().is_some_and(|output| output.files.len() > 1) {
-            fortran::check_flags(arguments)?;
-        }
-        Ok((accepted, summaries))
+        self.note_modules(&summaries);
+        Ok((self.accept(translation)?, summaries))
+    }
+
+    /// For the sources that follow.
+    pub(super) fn note_modules(&self, summaries: &[Summary]) {
+        self.summaries.borrow_mut().extend_from_slice(summaries);
     }
 
     fn accept(&self, translation: Translation) -> Result<Accepted> {

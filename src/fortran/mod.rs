@@ -1,23 +1,27 @@
 //! Fortran. The host code stays Fortran; each directive and each device procedure becomes C++, which then takes the
 //! same path as a user's C++.
 
+mod dialect;
 mod host;
 mod lower;
 pub mod meaning;
+mod module_file;
 pub mod prescan;
 pub mod read;
+mod search;
 mod summary;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+pub use dialect::{Dialect, Initial, Underscores};
 pub use prescan::Form;
 pub use summary::{EXTENSION as SUMMARY_EXTENSION, Summary};
 
-use crate::diagnostic::{self, Diagnostic};
+use crate::diagnostic::{self, Diagnostic, Rule};
 use crate::directive::{Model, Models};
 use crate::preprocess::{HostCompiler, MacroFlag};
-use crate::source::{self, Presumed, SourceMap, Span};
+use crate::source::{Presumed, SourceMap, Span};
 use prescan::Statement;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -42,6 +46,7 @@ pub struct Options<'a> {
     pub summaries: &'a [&'a Summary],
     pub models: Models,
     pub kinds: Kinds,
+    pub dialect: Dialect,
     /// Context selectors can ask for the vendor.
     pub is_amd: bool,
     /// `-stdpar=gpu`
@@ -72,12 +77,13 @@ pub fn lower(path: &Path, options: &Options) -> std::io::Result<Lowered> {
     let (mut sources, mut diagnostics) = (SourceMap::default(), Vec::new());
     let lines = prescan::read_lines(path, options, &mut sources, &mut diagnostics)?;
     let statements = prescan::statements(&lines.lines, options.form, options.models);
-    let mut program =
-        read::Program { kinds: options.kinds, own_statements: statements.len(), ..read::Program::default() };
-    read::read(&mut program, statements, &mut |module| {
-        let (path, text) = find_summary(module, options)?;
-        let file = sources.add(&path, text.into());
-        Ok(prescan::statements(&prescan::lines_of(&sources, file), Form::Free, Models { openmp: true, openacc: true }))
+    let mut program = read_program(statements, options, &mut |module| {
+        let search::Found { summary, names } = search::find(module, options);
+        let statements = summary.map(|(path, text)| {
+            let file = sources.add(&path, text.into());
+            prescan::statements(&prescan::lines_of(&sources, file), Form::Free, Models { openmp: true, openacc: true })
+        });
+        (statements, names)
     });
     program.is_amd = options.is_amd;
     let mut undecided = Vec::new();
@@ -94,6 +100,9 @@ pub fn lower(path: &Path, options: &Options) -> std::io::Result<Lowered> {
     let has_open_choice = !undecided.is_empty();
     diagnostics.append(&mut undecided);
     diagnostics.append(&mut file.diagnostics);
+    diagnostics.extend(cxx.is_some().then(|| unfollowed_flag(&program)).flatten());
+    diagnostics
+        .extend((!(is_unchanged && options.may_stay)).then(|| host::later_intrinsics(&program)).into_iter().flatten());
     diagnostics.extend(cxx.is_none().then(|| ignored_model(&lines.lines, options)).flatten());
     let (host, summaries) = (edits.apply(&lines.lines, &sources, options.form), summary::write(&program));
     let line_of = |statement: &Statement| sources.file(statement.span().file).presumed(statement.span().start);
@@ -108,10 +117,24 @@ pub fn summarise(path: &Path, options: &Options) -> std::io::Result<Vec<Summary>
     if !statements.iter().any(|statement| statement.tokens[0].text.starts_with("module")) {
         return Ok(Vec::new());
     }
-    let mut program =
-        read::Program { kinds: options.kinds, own_statements: statements.len(), ..read::Program::default() };
-    read::read(&mut program, statements, &mut |_| Err(String::new()));
-    Ok(summary::write(&program))
+    Ok(summary::write(&read_program(statements, options, &mut |_| (Err(String::new()), Default::default()))))
+}
+
+fn read_program(mut statements: Vec<Statement>, options: &Options, modules: &mut read::Modules) -> read::Program {
+    options.dialect.unescape(&mut statements);
+    let (kinds, dialect) = (options.kinds, options.dialect.clone());
+    let mut program = read::Program { kinds, dialect, own_statements: statements.len(), ..read::Program::default() };
+    read::read(&mut program, statements, modules);
+    program
+}
+
+/// For a file that has device code.
+fn unfollowed_flag(program: &read::Program) -> Option<Diagnostic> {
+    let flag = program.dialect.unfollowed.as_ref()?;
+    let is_offloading =
+        |statement: &&Statement| statement.model.is_some() || statement.text().to_lowercase().contains("concurrent");
+    let first = program.statements.iter().find(is_offloading)?;
+    Some(Diagnostic::new(Rule::Unsupported, first.span(), format!("offramp cannot apply `{flag}` to device code")))
 }
 
 /// For a file in which the model that is on offloads nothing.
@@ -122,22 +145,6 @@ fn ignored_model(lines: &[prescan::Line], options: &Options) -> Option<Diagnosti
         let offloads = |model: &Model| *model == Model::OpenAcc || statement.tokens[0].text.starts_with("target");
         Some(statement.model.filter(offloads)?.left_off(statement.span()))
     })
-}
-
-/// The error says why there is none.
-fn find_summary(module: &str, options: &Options) -> std::result::Result<(PathBuf, String), String> {
-    let name = PathBuf::from(format!("{module}.{SUMMARY_EXTENSION}"));
-    let known =
-        options.summaries.iter().rev().find(|summary| summary.module == module).map(|summary| summary.text.as_str());
-    if let Some(text) = known.or_else(|| summary::intrinsic_module(module)) {
-        return Ok((name, text.to_owned()));
-    }
-    const FOREIGN: &str = "which offramp did not compile";
-    let read = |folder: &PathBuf| Some((folder.join(&name), std::fs::read(folder.join(format!("{module}.mod"))).ok()?));
-    let (path, module_file) = options.module_dirs.iter().find_map(read).ok_or(FOREIGN)?;
-    let text = source::read(&path).map_err(|_| if path.exists() { summary::UNFIT } else { FOREIGN })?;
-    summary::check(&text, &module_file, options.kinds)?;
-    Ok((path, text))
 }
 
 impl Lowered {

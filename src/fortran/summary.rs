@@ -1,9 +1,14 @@
 //! What other files need to know of a module: its specification statements, and those of its procedures.
 //!
-//! A summary is free-form Fortran after one line that says which format and which default kinds it has.
+//! A summary is free-form Fortran after one line that says which format and which default kinds it has. On disk,
+//! comments at its end tie it to its own `.mod` file and to those that it was compiled with.
 
-use super::Kinds;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::prescan::{Statement, Token, TokenKind};
 use super::read::{Program, ScopeId, ScopeKind};
+use super::{Kinds, module_file};
 
 const FORMAT: u32 = 1;
 pub const EXTENSION: &str = "offramp";
@@ -14,6 +19,11 @@ const INTRINSIC_MODULES: &str = include_str!("intrinsic_modules.f90");
 pub struct Summary {
     pub module: String,
     pub text: String,
+    uses: BTreeSet<String>,
+    /// The file that defines it uses it too.
+    pub is_used_beside: bool,
+    /// The `.mod` file, once gfortran has written it.
+    module_file: Option<Vec<u8>>,
 }
 
 /// FNV-1a, which unlike the standard library's hash stays the same from one release to the next.
@@ -26,12 +36,29 @@ fn heading(kinds: Kinds) -> String {
 }
 
 const SEAL: &str = "! for the module file";
+const USES: &str = "! compiled with the module file ";
+const UNFOLLOWED: &str = "! compiled with the flag ";
 pub const UNFIT: &str = "whose summary is damaged or older than its .mod file";
 
 impl Summary {
-    pub fn sealed(&self, module_file: &[u8]) -> String {
-        self.text.clone() + &seal(&self.text, module_file)
+    /// Its text for the disk. `search` holds the folders in which gfortran found the modules that it uses.
+    pub fn seal(&mut self, module_file: Vec<u8>, search: &[PathBuf]) -> String {
+        let line = |used: &String| Some(format!("{USES}{used} {:016x}\n", digest(&module_file::find(used, search)?.1)));
+        let text = self.text.clone() + &self.uses.iter().filter_map(line).collect::<String>();
+        format!("{text}{}", seal(&text, self.module_file.insert(module_file)))
     }
+
+    /// A different `.mod` file of its name that comes first in `search`.
+    pub fn hidden_by(&self, search: &[PathBuf]) -> Option<PathBuf> {
+        let (own, (path, first)) = (self.module_file.as_ref()?, module_file::find(&self.module, search)?);
+        (first != *own && module_file::contents(&first) != module_file::contents(own)).then_some(path)
+    }
+}
+
+/// Each module that it uses, with the digest that its `.mod` file had.
+pub fn dependencies(text: &str) -> impl Iterator<Item = (&str, u64)> {
+    let pairs = text.lines().filter_map(|line| line.strip_prefix(USES)?.split_once(' '));
+    pairs.filter_map(|(module, digest)| Some((module, u64::from_str_radix(digest, 16).ok()?)))
 }
 
 /// The last line of a summary on disk ties the text above it to the `.mod` file beside it.
@@ -43,6 +70,9 @@ fn seal(text: &str, module_file: &[u8]) -> String {
 pub fn check(text: &str, module_file: &[u8], kinds: Kinds) -> Result<(), &'static str> {
     match text.split_once(',').and_then(|(_, rest)| rest.split_once(',')) {
         _ if text.rfind(SEAL).is_none_or(|at| text[at..] != seal(&text[..at], module_file)) => Err(UNFIT),
+        _ if text.lines().any(|line| line.starts_with(UNFOLLOWED)) => {
+            Err("which was compiled with a flag that offramp cannot apply to device code")
+        }
         _ if text.starts_with(&heading(kinds)) => Ok(()),
         Some((format, _)) if format == format!(" format {FORMAT}") => {
             Err("which was compiled with other default kinds")
@@ -55,15 +85,43 @@ pub fn intrinsic_module(name: &str) -> Option<&'static str> {
     INTRINSIC_MODULES.split("\n\n").find(|module| module.starts_with(&format!("module {name}\n")))
 }
 
+/// Its text for a reader that may lack `-fbackslash`.
+fn without_escapes(statement: &Statement) -> String {
+    let plain = |token: &Token| {
+        let has_escapes =
+            token.kind == TokenKind::Literal && token.spelling.contains('\\') && token.text != token.spelling;
+        let Some(quote) = token.text.chars().next().filter(|_| has_escapes) else { return token.clone() };
+        let spell = |own: char| match own.is_ascii_control() {
+            true => format!("{quote}//achar({})//{quote}", u32::from(own)),
+            false => own.into(),
+        };
+        Token { spelling: format!("({})", token.text.chars().map(spell).collect::<String>()).into(), ..token.clone() }
+    };
+    Statement { tokens: statement.tokens.iter().map(plain).collect(), ..statement.clone() }.text()
+}
+
 /// One for each module that the file defines.
 pub fn write(program: &Program) -> Vec<Summary> {
     let summary = |module: ScopeId| {
         let is_kept =
             |&at: &usize| program.is_specification[at] && program[program.scope_of[at]].kind != ScopeKind::Construct;
-        let lines = program[module].statements.clone().filter(is_kept).map(|at| program.statements[at].text() + "\n");
+        let lines = program[module]
+            .statements
+            .clone()
+            .filter(is_kept)
+            .map(|at| without_escapes(&program.statements[at]) + "\n");
+        let flag = program.dialect.unfollowed.iter().map(|flag| format!("{UNFOLLOWED}{flag}\n"));
+        let name = &program[module].name.as_ref()?.text;
+        let uses_in = |statements: std::ops::Range<usize>| {
+            let scopes = program.scopes.iter().filter(move |scope| statements.contains(&scope.statements.start));
+            scopes.flat_map(|scope| &scope.uses).map(|used| used.module.to_string())
+        };
         Some(Summary {
-            module: program[module].name.as_ref()?.text.to_string(),
-            text: heading(program.kinds) + &lines.collect::<String>(),
+            module: name.to_string(),
+            module_file: None,
+            text: heading(program.kinds) + &flag.chain(lines).collect::<String>(),
+            uses: uses_in(program[module].statements.clone()).collect(),
+            is_used_beside: uses_in(0..program.own_statements).any(|used| *used == **name),
         })
     };
     let mut modules: Vec<_> =

@@ -5,6 +5,7 @@ mod cc;
 mod check;
 mod cuda_sim;
 mod faults;
+mod fortran;
 mod kernels;
 mod libraries;
 mod limits;

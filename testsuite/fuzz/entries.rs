@@ -68,6 +68,7 @@ pub fn prescanner(input: &[u8]) {
         models: BOTH,
         kinds: Kinds::default(),
         offloads_concurrent: false,
+        dialect: Default::default(),
         may_stay: false,
     };
     let (mut sources, mut diagnostics) = (SourceMap::default(), Vec::new());

@@ -9,6 +9,7 @@ C     blanks that mean nothing.
 C$ACC DECLARE CREATE(/TABLE/)
       DIMENSION B(N, M)
       LOGICAL AWAY
+      CHARACTER*140 TEXT
       SQ(X) = X*X + H
       H = 0.1
       BIAS = 0.5
@@ -31,12 +32,16 @@ C$ACC+ COPY(A(1:N, J)) PRESENT_OR_COPY(B)
         B(I, J) = -J
   #endif
    10 CONTINUE
-c$acc serial copyout(AWAY)
+c$acc serial copyout(AWAY, TEXT)
+      TEXT = 'AB
+     &
+     &CD'
       AWAY = ACC_ON_DEVICE(ACC_DEVICE_NOT_HOST)
 c$acc end serial
       IF (ABS(A(7, 2) - (0.49D0 + 0.1D0 + 2.5D0)) .GT. 1E-12) STOP 1
       IF (B(7, 2) .NE. 2 .OR. B(8, 6) .NE. 0 .OR. KOUNT .NE. 1) STOP 2
       IF (.NOT. AWAY .OR. ACC_IS_PRESENT(B)) STOP 3
+      IF (INDEX(TEXT, 'CD') .NE. 125) STOP 4
       PRINT '(A)', 'PASS'
       END
 

@@ -1,9 +1,15 @@
 // How the Fortran host describes variables to a launcher: the procedures of the module offramp_fortran.
 #include "fortran.h"
 
+#include "../../include/omp.h"
 #include "../../include/openacc.h"
 
 namespace offramp_host {
+
+// Where an intrinsic's result has allocated an array, gfortran 12 leaves the unit of its strides unset.
+static void close_up(fortran::Argument &array) {
+  for (long at = 0, bytes = array.element_bytes; at < array.rank; bytes *= array.extent[at++]) array.stride[at] = bytes;
+}
 
 fortran::Argument argument_of(const Described &described) {
   fortran::Argument argument{
@@ -15,6 +21,7 @@ fortran::Argument argument_of(const Described &described) {
     argument.extent[at] = may_be_open ? -1 : std::max(described.dim[at].extent, 0L);
     argument.stride[at] = described.dim[at].stride;
   }
+  if (argument.rank && argument.stride[0] == 0) close_up(argument);
   return argument;
 }
 
@@ -48,6 +55,11 @@ void offramp_pass(fortran::Argument *argument, const Described *object, const lo
   if (!object || !object->data) return;
   *argument = argument_of(*object);
   if (lower) std::copy_n(lower, argument->rank, argument->lower);
+}
+
+void offramp_pass_allocatable(fortran::Argument *argument, const Described *object, const long *lower) {
+  offramp_pass(argument, object, lower);
+  if (argument->data) close_up(*argument);
 }
 
 void offramp_pass_value(fortran::Argument *argument, const Described *value) { argument->value = value_of(*value); }
@@ -95,6 +107,24 @@ void offramp_fortran_check(const char *file, int line, const char *name, const f
          name, argument->element_bytes, argument->rank, element_bytes, rank);
   if (must_be_contiguous && rank && (!is_contiguous(*argument) || size_t(argument->element_bytes) != element_bytes))
     fail(site, "'%s' must be contiguous here", name);
+}
+
+fortran::DeviceChoice offramp_fortran_follow_openmp(const char *file, int line, int may_be_openacc) {
+  HostThread &thread = this_thread();
+  const fortran::DeviceChoice before{thread.acc_type, thread.acc_device};
+  const int wanted = omp_default_device();
+  if (may_be_openacc && wanted == 0) return before;
+  const bool is_host = wanted == omp_initial_device || wanted == omp_get_initial_device();
+  const bool was_host = before.type == acc_device_host;
+  if (may_be_openacc && (was_host ? !is_host : before.number != 0 && before.number != wanted))
+    fail({file, line, "do concurrent"}, "OpenMP and OpenACC have been given different default devices");
+  offramp_fortran_choose({is_host ? acc_device_host : acc_device_not_host, is_host ? before.number : wanted});
+  return before;
+}
+
+void offramp_fortran_choose(fortran::DeviceChoice choice) {
+  this_thread().acc_type = acc_device_t(choice.type);
+  this_thread().acc_device = choice.number;
 }
 
 void offramp_fortran_current(const void *host, void *value, offramp_size bytes) {

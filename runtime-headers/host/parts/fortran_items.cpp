@@ -3,6 +3,7 @@
 
 #include "../../include/openacc.h"
 
+#include <numeric>
 #include <tuple>
 
 namespace offramp_host {
@@ -20,12 +21,12 @@ size_t descriptor_bytes(long rank) {
   return rank ? offsetof(NativeDescriptor, dim) + rank * sizeof(fortran::Dimension) : 0;
 }
 
-Argument target_of(const void *descriptor, int rank, size_t element_bytes) {
+Argument target_of(const void *descriptor, int rank, size_t element_bytes, bool is_allocatable) {
   const auto &native = *static_cast<const NativeDescriptor *>(descriptor);
   Argument target{native.data, 0, long(element_bytes), rank, 0, {}, {}, {}};
   for (int at = 0; at < rank && target.data; at++) {
     target.extent[at] = std::max(native.dim[at].upper - native.dim[at].lower + 1, 0L);
-    target.stride[at] = native.dim[at].stride * (native.span ? native.span : target.element_bytes);
+    target.stride[at] = native.dim[at].stride * (native.span && !is_allocatable ? native.span : target.element_bytes);
   }
   return target;
 }
@@ -40,7 +41,14 @@ struct Runs {
   } repeats[fortran::max_rank]; // Innermost first.
 
   explicit Runs(const Argument &array) : first(array.data), bytes(array.element_bytes), span(bytes) {
-    for (int at = 0; at < array.rank; at++) {
+    // `transpose` may be passed as another order of the strides.
+    int order[fortran::max_rank];
+    std::iota(order, order + fortran::max_rank, 0);
+    for (int next = 1; next < array.rank; next++)
+      for (int at = next; at > 0 && std::abs(array.stride[order[at]]) < std::abs(array.stride[order[at - 1]]); at--)
+        std::swap(order[at], order[at - 1]);
+    for (int rank = 0; rank < array.rank; rank++) {
+      const int at = order[rank];
       const long count = array.extent[at], pitch = std::abs(array.stride[at]);
       if (count <= 0) {
         first = array.data, bytes = span = levels = 0;
@@ -53,6 +61,13 @@ struct Runs {
       else if (count > 1)
         repeats[levels++] = {count, pitch};
     }
+  }
+
+  SpacingRef spacing() const {
+    Spacing spacing{size_t(bytes), {}};
+    for (int at = 0; at < levels; at++)
+      spacing.repeats.push_back({size_t(repeats[at].count), size_t(repeats[at].pitch)});
+    return std::make_shared<Spacing>(std::move(spacing));
   }
 };
 
@@ -71,12 +86,12 @@ void list_runs(Op &op, unsigned flags, const char *name, const Runs &runs) {
   op.scattered = scattered;
 }
 
-// Storage covers the gaps of a strided array too, but they are never copied back.
+// Storage covers the gaps of a strided array too, but they are not present and are never copied back.
 void list_array(Op &op, unsigned flags, const fortran::Item &item, const Runs &runs) {
   const size_t first_piece = op.pieces.size();
-  const unsigned own = runs.levels ? flags & ~OFFRAMP_FROM : flags;
-  if (runs.levels && ((flags & OFFRAMP_ALWAYS && flags & OFFRAMP_TO) || item.mapper))
-    fail(op.site, "'%s' is not contiguous, so it cannot have `always` or allocatable components", item.name);
+  const unsigned own = runs.levels ? flags & ~(OFFRAMP_FROM | OFFRAMP_ALWAYS) : flags;
+  if (runs.levels && item.mapper)
+    fail(op.site, "'%s' is not contiguous, so it cannot have allocatable components", item.name);
   if (item.descriptor) {
     offramp_item(&op, own, item.name, item.descriptor, sizeof(void *));
     offramp_within(&op, item.holder, nullptr);
@@ -88,7 +103,9 @@ void list_array(Op &op, unsigned flags, const fortran::Item &item, const Runs &r
   complete_items(op);
   if (item.descriptor && first_piece < op.pieces.size())
     op.pieces[first_piece].descriptor_bytes = descriptor_bytes(item.whole->rank);
-  if (runs.levels && flags & OFFRAMP_FROM) list_runs(op, flags & ~(OFFRAMP_TO | OFFRAMP_ZERO), item.name, runs);
+  if (runs.levels && first_piece < op.pieces.size()) op.pieces[first_piece].spacing = runs.spacing();
+  const unsigned by_runs = flags & ~(OFFRAMP_ZERO | (flags & OFFRAMP_ALWAYS ? 0 : OFFRAMP_TO));
+  if (runs.levels && by_runs & OFFRAMP_TOFROM) list_runs(op, by_runs, item.name, runs);
 }
 
 struct Target {
@@ -97,6 +114,7 @@ struct Target {
   void *descriptor;
   int rank;
   size_t element_bytes;
+  bool is_allocatable;
 };
 
 struct Targets {
@@ -144,8 +162,8 @@ void offramp_fortran_item(offramp_op *op, unsigned flags, const fortran::Item *i
 }
 
 void offramp_fortran_target(offramp_op *op, unsigned flags, const char *name, void *descriptor, int rank,
-                            offramp_size element_bytes, offramp_mapper mapper) {
-  const Argument target = target_of(descriptor, rank, element_bytes);
+                            offramp_size element_bytes, int is_allocatable, offramp_mapper mapper) {
+  const Argument target = target_of(descriptor, rank, element_bytes, is_allocatable);
   fortran::Item item;
   item.name = name;
   item.whole = &target;
@@ -157,7 +175,7 @@ void offramp_fortran_target(offramp_op *op, unsigned flags, const char *name, vo
 
 void offramp_fortran_part(offramp_op *op, unsigned flags, const char *name, const Argument *section, void *descriptor,
                           int rank, offramp_mapper mapper) {
-  const Argument whole = descriptor ? target_of(descriptor, rank, section->element_bytes) : *section;
+  const Argument whole = descriptor ? target_of(descriptor, rank, section->element_bytes, false) : *section;
   fortran::Item item;
   item.name = name;
   item.whole = &whole;
@@ -181,12 +199,13 @@ void offramp_close() {
   offramp_end(op);
 }
 
-void offramp_fortran_register(int duty, const char *name, void *descriptor, int rank, offramp_size element_bytes) {
+void offramp_fortran_register(int duty, const char *name, void *descriptor, int rank, offramp_size element_bytes,
+                              int is_allocatable) {
   Targets &targets = immortal<Targets>();
   Lock lock(targets.mutex);
   const auto is_same = [&](const Target &known) { return known.duty == duty && known.descriptor == descriptor; };
   if (std::none_of(targets.all.begin(), targets.all.end(), is_same))
-    targets.all.push_back({duty, name, descriptor, rank, element_bytes});
+    targets.all.push_back({duty, name, descriptor, rank, element_bytes, is_allocatable != 0});
   if (duty == fortran::follow) targets.has_followed = true;
 }
 
@@ -208,7 +227,7 @@ void offramp_fortran_follow() {
   Lock lock(targets.mutex);
   std::vector<Targets::Block> wanted;
   for (const Target &target : targets.all) {
-    const Runs runs(target_of(target.descriptor, target.rank, target.element_bytes));
+    const Runs runs(target_of(target.descriptor, target.rank, target.element_bytes, target.is_allocatable));
     if (target.duty == fortran::follow && runs.first && runs.span) wanted.emplace_back(device, runs.first, runs.span);
   }
   const auto holds = [](const auto &blocks, const Targets::Block &block) {
@@ -229,7 +248,8 @@ void offramp_fortran_globals(offramp_op *op) {
   for (const Target &target : targets.all) {
     if (target.duty == fortran::follow) continue;
     const unsigned flags = OFFRAMP_IMPLICIT | (target.duty == fortran::borrow ? OFFRAMP_TOFROM : OFFRAMP_IF_PRESENT);
-    offramp_fortran_target(op, flags, target.name, target.descriptor, target.rank, target.element_bytes, nullptr);
+    offramp_fortran_target(op, flags, target.name, target.descriptor, target.rank, target.element_bytes,
+                           target.is_allocatable, nullptr);
   }
 }
 }

@@ -76,6 +76,7 @@ fn fortran_options<'a>(job: &Job, summaries: &'a [&'a Summary]) -> fortran::Opti
         summaries,
         models: arguments.models(),
         kinds: flags::kinds(arguments),
+        dialect: flags::dialect(arguments),
         offloads_concurrent: flags::offloads_concurrent(arguments),
         is_amd: false,
         may_stay: true,

@@ -29,11 +29,12 @@ pub fn follower(subroutine: &str, ty: &str, rank: usize, variable: &str, starts:
 }
 
 /// If it exposes variables, it leaves blocks open for `closing`.
-pub fn launch(Launch { function, arguments, exposed }: &Launch) -> Vec<String> {
+pub fn launch(Launch { function, arguments, exposed, flushes }: &Launch) -> Vec<String> {
     let passing = pass_all(arguments, "offramp_list");
     let mut lines: Vec<String> = OPENING.map(Into::into).into();
     lines.push(format!("type(offramp_argument) :: offramp_list({})", arguments.len().max(1)));
     lines.push("block".into());
+    lines.extend(flushes.then(|| "integer :: offramp_status".into()));
     lines.push(format!("procedure(offramp_launcher), bind(c) :: {function}"));
     // The user may have variables of these names.
     let is_called = |name: &&str| {
@@ -47,6 +48,7 @@ pub fn launch(Launch { function, arguments, exposed }: &Launch) -> Vec<String> {
     let called: Vec<_> = INTRINSICS.into_iter().filter(is_called).filter(|name| !is_passed(name)).collect();
     lines.extend((!called.is_empty()).then(|| format!("intrinsic :: {}", called.join(", "))));
     lines.extend(passing);
+    lines.extend(flushes.then(|| "flush (6, iostat=offramp_status)".into()));
     lines.extend([format!("call {function}(offramp_list)"), "end block".into()]);
     if exposed.is_empty() {
         lines.remove(OPENING.len() + 1);
@@ -89,10 +91,11 @@ fn pass_all(arguments: &[Argument], list: &str) -> Vec<String> {
     lines
 }
 
-fn pass(Object { text, guards, has_bounds, located }: &Object, slot: &str) -> Vec<String> {
+fn pass(Object { text, guards, has_bounds, is_allocatable, located }: &Object, slot: &str) -> Vec<String> {
+    let pass = if *is_allocatable { "offramp_pass_allocatable" } else { "offramp_pass" };
     let calls = match *located {
-        None if *has_bounds => vec![format!("call offramp_pass({slot}, {text}, lbound({text}, kind=8))")],
-        None => vec![format!("call offramp_pass({slot}, {text})")],
+        None if *has_bounds => vec![format!("call {pass}({slot}, {text}, lbound({text}, kind=8))")],
+        None => vec![format!("call {pass}({slot}, {text})")],
         Some(0) => vec![format!("call offramp_locate({slot}, loc({text}), storage_size({text}, 8))")],
         Some(rank) => {
             let element = |next: usize| {

@@ -28,9 +28,7 @@ impl Host<'_, '_> {
                 let is_variable =
                     matches!(symbol.role, Role::Entity) && symbol.is_declared() && !symbol.has(Attribute::Parameter);
                 let is_local = !symbol.has(Attribute::Dummy) && symbol.scope == scope;
-                let is_saved = is_local
-                    && self.program[unit].kind == ScopeKind::Procedure
-                    && (symbol.has(Attribute::Save) || self.program[unit].saves_all);
+                let is_saved = is_local && self.program[unit].kind == ScopeKind::Procedure && self.file.is_saved(id);
                 let listed = |name: &str| Clause { name: name.into(), argument: Some(own.into()), span: clause.span };
                 match () {
                     () if !is_variable || self.program[scope].kind == ScopeKind::Interface => {}
@@ -84,12 +82,18 @@ impl Host<'_, '_> {
         let symbol = &self.program[id];
         let (subroutine, ty) = self.file.follower(id, at)?;
         let call = |starts| calls::follower(&subroutine, &ty, symbol.dimensions.len(), &symbol.name.text, starts);
-        let is_saved = symbol.has(Attribute::Save) || self.program[symbol.scope].saves_all;
+        let is_saved = self.file.is_saved(id);
         self.until_return(symbol.scope, call(true), &if is_saved { Vec::new() } else { call(false) })
     }
 
     fn until_return(&mut self, unit: ScopeId, opening: Vec<String>, closing: &[String]) -> Result<()> {
         let (body, statements) = (self.program[unit].body.clone(), &self.program.statements);
+        if self.program[unit].has_entries {
+            return Err(unsupported(
+                statements[self.program[unit].statements.start].span(),
+                "`declare` in a procedure with `entry`",
+            ));
+        }
         self.check_own_lines(body.clone())?;
         self.edits.first(&statements[body.start], opening);
         if self.program[unit].kind == ScopeKind::Main || closing.is_empty() {

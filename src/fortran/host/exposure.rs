@@ -1,52 +1,139 @@
 //! `use_device` of a component. No declaration can hide one, so the statements that name it are written again.
+//!
+//! A designator that ends in the component's name is rewritten if it is spelt as the clause spells it, and is left
+//! alone only if it surely lies in another object.
 
 use std::ops::Range;
 
 use super::*;
 use crate::fortran::prescan::spell;
 
-/// How many of the tokens spell `designator`, which has no blanks and is in lower case.
-fn length_of(designator: &str, tokens: &[Token]) -> Option<usize> {
-    let mut cursor = Cursor::new(tokens);
-    cursor.eat(designator).then(|| tokens.len() - cursor.rest.len())
+/// A component in `use_device`.
+struct Component<'a> {
+    /// With no blanks, in lower case.
+    designator: String,
+    /// The pointer that stands for it.
+    name: &'a str,
+}
+
+impl Component<'_> {
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.designator.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '$'))
+    }
+
+    /// How many of the tokens spell it.
+    fn length_in(&self, tokens: &[Token]) -> Option<usize> {
+        let mut cursor = Cursor::new(tokens);
+        cursor.eat(&self.designator).then(|| tokens.len() - cursor.rest.len())
+    }
+}
+
+/// The names in the designator that starts `tokens`, without its subscripts.
+fn path(tokens: &[Token]) -> Vec<&str> {
+    let (mut cursor, mut names) = (Cursor::new(tokens), Vec::new());
+    while let Some(name) = cursor.name() {
+        names.push(&*name.text);
+        cursor.group();
+        if !cursor.eat("%") {
+            break;
+        }
+    }
+    names
 }
 
 impl Host<'_, '_> {
+    /// `body` follows the directive.
     pub(super) fn rename_components(&mut self, exposed: &[Exposed], body: Range<usize>) -> Result<()> {
-        let designator =
-            |own: &Exposed| Some((own.component.as_ref()?.replace(' ', "").to_ascii_lowercase(), own.name.clone()));
-        let components: Vec<_> = exposed.iter().filter_map(designator).collect();
-        for at in body.filter(|_| !components.is_empty()) {
+        let outside = self.program.scope_of[body.start - 1];
+        let components: Vec<_> = exposed
+            .iter()
+            .filter_map(|own| {
+                Some(Component {
+                    designator: own.component.as_ref()?.replace(' ', "").to_ascii_lowercase(),
+                    name: &own.name,
+                })
+            })
+            .collect();
+        for at in body.clone().filter(|_| !components.is_empty()) {
             let statement = &self.program.statements[at];
             let (mut tokens, mut rest) = (Vec::<Token>::new(), &statement.tokens[..]);
             while let Some(first) = rest.first() {
-                let starts = tokens.last().is_none_or(|last| &*last.text != "%");
-                let found =
-                    components.iter().find_map(|(own, name)| Some((length_of(own, rest).filter(|_| starts)?, name)));
+                let candidates = || components.iter().filter(|_| tokens.last().is_none_or(|last| &*last.text != "%"));
+                let is_same = |own: &&Component| own.names().all(|name| self.stays(name, outside, at, body.clone()));
+                let found = candidates().find_map(|own| Some((own.length_in(rest)?, Some(own).filter(is_same)?.name)));
+                if found.is_none() && candidates().any(|own| self.may_be(own, rest, outside, at)) {
+                    let refusal = unsupported(first.span, "a component that may be the one in `use_device`");
+                    return Err(refusal.help("spell it as the clause does, and leave its subscripts as they are"));
+                }
                 tokens.push(found.map_or(first.clone(), |(_, name)| first.with_name(name)));
                 rest = &rest[found.map_or(1, |(length, _)| length)..];
             }
-            let may_be_missed = |(own, _): &(String, String)| {
-                let (root, last) = (own.split(['%', '(']).next(), own.rsplit('%').next());
-                let has = |name: Option<&str>| tokens.iter().any(|token| Some(&*token.text) == name);
-                own.contains('(') && has(root) && has(last)
-            };
-            if components.iter().any(may_be_missed) {
-                let refusal = unsupported(statement.span(), "a component that may be the one in `use_device`");
-                return Err(refusal.help("spell it as the clause does"));
+            if tokens.len() < statement.tokens.len() {
+                self.replace(at, &tokens)?;
             }
-            if tokens.len() == statement.tokens.len() {
-                continue;
-            }
-            if statement.model.is_some() || self.edits.is_replaced(statement) {
-                let refusal = unsupported(statement.span(), "the device address of a component in this statement");
-                return Err(refusal.help("give the component a name with `associate`, and list that"));
-            }
-            self.check_own_lines(at..at + 1)?;
-            let label = statement.label.map_or(String::new(), |label| format!("{label} "));
-            self.edits.before(statement, vec![label + &spell(&tokens)]);
-            self.edits.hide(statement);
         }
+        Ok(())
+    }
+
+    /// Whether a name means at the statement `at` what it did at the directive, and no statement of `body` assigns it.
+    fn stays(&self, name: &str, outside: ScopeId, at: usize, body: Range<usize>) -> bool {
+        let assigns = |statement: &Statement| {
+            statement.tokens.windows(3).any(|three| {
+                &*three[1].text == name
+                    && matches!(&*three[2].text, "=" | "=>")
+                    && !matches!(&*three[0].text, "%" | "(" | ",")
+            }) || matches!(Cursor::new(&statement.tokens).assignment(), Some(([only], ..)) if &*only.text == name)
+        };
+        self.program.lookup(self.program.scope_of[at], name) == self.program.lookup(outside, name)
+            && !self.program.statements[body].iter().any(assigns)
+    }
+
+    /// Whether the designator that starts `tokens` may be the component, or a part of it.
+    fn may_be(&self, component: &Component, tokens: &[Token], outside: ScopeId, at: usize) -> bool {
+        let (program, names) = (self.program, path(tokens));
+        let (root, last) = (component.names().next().unwrap_or_default(), component.designator.rsplit('%').next());
+        let Some((first, parts)) =
+            names.split_first().filter(|(_, parts)| parts.iter().any(|part| Some(*part) == last))
+        else {
+            return false;
+        };
+        let (Some(own), Some(wanted)) = (program.lookup(program.scope_of[at], first), program.lookup(outside, root))
+        else {
+            return *first == root;
+        };
+        if own != wanted {
+            return self.origin(own) == self.origin(wanted);
+        }
+        // A component that is not in the clause's designator leads elsewhere, unless it is the parent of a type.
+        let is_parent = |name: &str| {
+            program.records.iter().any(|record| record.is_extended && &*program[record.components[0]].name.text == name)
+        };
+        let steps = component.designator.split('%').skip(1).filter_map(|step| step.split('(').next());
+        let mut parts = parts.iter().filter(|part| !is_parent(part));
+        steps.filter(|step| !is_parent(step)).all(|step| parts.next() == Some(&step))
+    }
+
+    /// The variable behind any associate names.
+    fn origin(&self, name: SymbolId) -> Option<SymbolId> {
+        let source = |&id: &SymbolId| match &self.program[id].role {
+            Role::Alias(selector) => {
+                self.program.lookup(self.program[self.program[id].scope].parent?, &selector.root()?.text)
+            }
+            _ => None,
+        };
+        std::iter::successors(Some(name), source).last()
+    }
+
+    fn replace(&mut self, at: usize, tokens: &[Token]) -> Result<()> {
+        let statement = &self.program.statements[at];
+        if statement.model.is_some() || self.edits.is_replaced(statement) {
+            let refusal = unsupported(statement.span(), "the device address of a component in this statement");
+            return Err(refusal.help("give the component a name with `associate`, and list that"));
+        }
+        self.check_own_lines(at..at + 1)?;
+        let label = statement.label.map_or(String::new(), |label| format!("{label} "));
+        self.edits.before(statement, vec![label + &spell(tokens)]);
+        self.edits.hide(statement);
         Ok(())
     }
 }

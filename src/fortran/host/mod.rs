@@ -3,8 +3,10 @@
 mod calls;
 mod declare;
 mod exposure;
+mod standard;
 mod text;
 
+pub use standard::later_intrinsics;
 pub use text::Edits;
 
 use super::lower::{Exposed, File, Site};
@@ -12,7 +14,7 @@ use super::meaning::unsupported;
 use super::read::*;
 use super::{Options, Result};
 use crate::diagnostic::{Diagnostic, Rule};
-use crate::directive::Model;
+use crate::directive::{Model, Models};
 
 /// A data construct whose end has not been read.
 struct Open {
@@ -64,7 +66,7 @@ impl Host<'_, '_> {
 
     fn site(&self, directive: Directive) -> Site {
         let around = self.open.iter().map(|open| open.directive.clone()).collect();
-        Site { directive, around, follows_host_tasks: self.has_dependent_tasks }
+        Site { directive, around, follows_host_tasks: self.has_dependent_tasks, concurrent: None }
     }
 
     /// `next` is moved past a compute construct.
@@ -163,6 +165,12 @@ impl Host<'_, '_> {
         )
     }
 
+    /// That of the innermost data construct, or else all that are on.
+    fn models_here(&self) -> Models {
+        let only = |model| Models { openmp: model == Model::OpenMp, openacc: model == Model::OpenAcc };
+        self.open.last().map_or(self.options.models, |open| only(open.directive.model))
+    }
+
     fn region(&mut self, at: usize, next: &mut usize, implied: Option<Directive>) -> Result<()> {
         let mut blocks =
             Blocks::new(self.program, at..self.unit(at).body.end.clamp(at + 1, self.program.own_statements));
@@ -174,6 +182,7 @@ impl Host<'_, '_> {
             };
             *next += usize::from(*next < self.program.own_statements && is_end(next));
         }
+        let concurrent = implied.is_some().then(|| self.models_here());
         let (directive, body) = match (implied, node?) {
             (Some(implied), node) => (implied, vec![node]),
             (None, Node { kind: NodeKind::Directive(directive, body), .. }) => (directive, body),
@@ -183,7 +192,7 @@ impl Host<'_, '_> {
         self.check_own_lines(at..*next)?;
         statements.iter().for_each(|statement| self.edits.note_offloaded(statement));
         let waits = self.host_task_wait(&directive);
-        let launch = self.file.launcher(self.site(directive), at, &body)?;
+        let launch = self.file.launcher(Site { concurrent, ..self.site(directive) }, at, &body)?;
         self.edits.before(&statements[0], [waits, calls::launch(&launch)].concat());
         let mut has_locality = false;
         body.iter().for_each(|node| {

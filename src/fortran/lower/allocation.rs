@@ -8,21 +8,29 @@ fn data(handle: &str, place: &Place) -> String {
     if place.dims.is_empty() { handle.into() } else { format!("{handle}.data") }
 }
 
+/// The variables of `stat=` and `errmsg=`.
+struct Status {
+    code: Value,
+    message: Option<Value>,
+}
+
 impl Writer<'_, '_> {
     /// `allocate`, or else `deallocate`.
     pub(super) fn allocation(&mut self, list: &[Argument], is_allocate: bool) -> Result<()> {
-        let (mut status, mut source) = (None, None);
+        let (mut code, mut message, mut source) = (None, None, None);
         for option in list {
             match option.keyword.as_deref() {
-                None | Some("errmsg") => {}
-                Some("stat") => status = Some(self.resolve(&option.value)?),
+                None => {}
+                Some("errmsg") => message = Some(self.resolve(&option.value)?),
+                Some("stat") => code = Some(self.resolve(&option.value)?),
                 Some("source") => source = Some(self.resolve(&option.value)?),
                 Some(other) => return Err(unsupported(option.value.span, format_args!("`{other}=` here"))),
             }
         }
-        if let Some(status) = &status {
-            self.note_write(status);
-            self.assign(status, &Value::integer(0, status.span), None)?;
+        let status = code.map(|code| Status { code, message });
+        if let Some(Status { code, message }) = &status {
+            message.iter().chain([code]).for_each(|variable| self.note_write(variable));
+            self.assign(code, &Value::integer(0, code.span), None)?;
         }
         for Argument { value: object, .. } in list.iter().filter(|object| object.keyword.is_none()) {
             let (value, bounds) = match &*object.kind {
@@ -88,9 +96,14 @@ impl Writer<'_, '_> {
         Ok(lowers.into_iter().zip(self.extents(value)?).map(|(lower, extent)| Dim { lower, extent }).collect())
     }
 
-    fn fail_if(&mut self, test: &str, reason: &str, status: Option<&Value>) -> Result<()> {
+    fn fail_if(&mut self, test: &str, reason: &str, status: Option<&Status>) -> Result<()> {
         self.block(&format!("if ({test})"), |writer| match status {
-            Some(status) => writer.assign(status, &Value::integer(1, status.span), None),
+            Some(Status { code, message }) => {
+                let text =
+                    Value::new(ValueKind::Text(reason.into()), Ty::Character(Some(reason.len() as u64)), 0, code.span);
+                message.iter().try_for_each(|message| writer.assign(message, &text, None))?;
+                writer.assign(code, &Value::integer(1, code.span), None)
+            }
             None => {
                 writer.stop(&format!("{}: {reason}", writer.program.statements[writer.at].text()));
                 Ok(())
@@ -104,7 +117,7 @@ impl Writer<'_, '_> {
         handle: &str,
         place: &Place,
         dims: &[Dim],
-        status: Option<&Value>,
+        status: Option<&Status>,
     ) -> Result<()> {
         let spelt = self.file.spell(value.ty, value.span)?;
         let count = Index::product(&dims.iter().map(|dim| dim.extent.clone()).collect::<Vec<_>>());

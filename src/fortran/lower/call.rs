@@ -4,7 +4,33 @@ use super::designator::origin;
 use super::procedure::{Parameter, Passing};
 use super::*;
 
+/// Whether the C++ for an expression may name a variable in it, rather than a value.
+fn may_be_variable(value: &Value) -> bool {
+    match &*value.kind {
+        ValueKind::Literal(_)
+        | ValueKind::Text(_)
+        | ValueKind::Binary(..)
+        | ValueKind::Call(..)
+        | ValueKind::Structure(_) => false,
+        _ if value.root().is_some() => true,
+        _ => value.children().into_iter().any(may_be_variable),
+    }
+}
+
 impl Writer<'_, '_> {
+    /// Makes the calls with effects that are in `value` now, since its text may be written more than once.
+    pub(super) fn call_once(&mut self, value: &Value) -> Result<()> {
+        match &*value.kind {
+            _ if self.computed_place(value).is_some() => Ok(()),
+            ValueKind::Inlined(..) => self.stored(value).map(drop),
+            ValueKind::Call(..) if value.rank == 0 && self.meaning.is_impure_call(value) => {
+                self.stored(value).map(drop)
+            }
+            ValueKind::ImpliedDo(..) => Ok(()),
+            _ => value.children().into_iter().try_for_each(|child| self.call_once(child)),
+        }
+    }
+
     pub(super) fn is_array_function(&self, value: &Value) -> bool {
         value.rank > 0
             && matches!(*value.kind, ValueKind::Call(Callee::Known(procedure), _) if !self.program[procedure].is_elemental)
@@ -84,6 +110,7 @@ impl Writer<'_, '_> {
             return Err(invalid(call.span, "this call has another number of arguments than the procedure"));
         }
         self.learnt.calls = true;
+        self.learnt.reach.add(&signature.reach);
         self.writes.push(None);
         let mut arguments: Vec<_> = result.iter().map(|result| result.text.clone()).collect();
         for (parameter, actual) in signature.parameters.iter().zip(actuals) {
@@ -130,7 +157,15 @@ impl Writer<'_, '_> {
         let text = match parameter.passing {
             Passing::Value => return Ok(self.element(actual, &at)?.text),
             Passing::Reference if is_element && (is_variable || !parameter.is_written) => {
-                return Ok(self.element(actual, &at)?.text);
+                // In C++ `(x)` is still `x`, which the procedure may change through another name.
+                let element = self.element(actual, &at)?;
+                let is_value = actual.root().is_none() && self.computed_place(actual).is_none();
+                return Ok(if is_value && may_be_variable(actual) {
+                    element.prefixed(&format!("({spelt})"))
+                } else {
+                    element
+                }
+                .text);
             }
             Passing::View { has_bounds, .. } => return self.view(actual, &spelt, has_bounds),
             _ if is_element && !is_variable => {
@@ -150,7 +185,10 @@ impl Writer<'_, '_> {
 
     /// A dummy of constant length takes the first characters of any string.
     fn string_argument(&mut self, parameter: &Parameter, actual: &Value, at: &[Index]) -> Result<String> {
-        let (chars, has_length) = (self.chars(actual, at)?, parameter.passing == Passing::String);
+        let (mut chars, has_length) = (self.chars(actual, at)?, parameter.passing == Passing::String);
+        if actual.root().is_none() && may_be_variable(actual) {
+            chars = self.duplicate(chars);
+        }
         let spelt = if has_length { "char".into() } else { self.file.spell(parameter.ty, actual.span)? };
         let start = format!("({spelt} *){}", chars.start());
         let start = self.existence(actual)?.map_or(start.clone(), |exists| format!("{exists} ? {start} : nullptr"));

@@ -188,7 +188,8 @@ impl Writer<'_, '_> {
             let may_be_pointed_at = self.known.follows_pointers && self.is_exposed(value);
             let overlaps =
                 || captures.iter().any(|other| other.value != *value && self.may_overlap(value, &other.value));
-            let is_separate = !(is_met || may_be_pointed_at || overlaps());
+            let is_separate =
+                !(is_met || may_be_pointed_at || overlaps() || self.is_reached_by_calls(value, is_written));
             let is_reference = is_mapped || (is_written && self.is_live(root));
             let declaration = match value.rank {
                 0 => self.scalar_declaration(capture, is_reference, is_written)?,
@@ -221,6 +222,20 @@ impl Writer<'_, '_> {
         }
         self.allocate(&on_device);
         Ok(())
+    }
+
+    /// Whether a procedure may use the variable by a route of its own, while one of the two changes it.
+    fn is_reached_by_calls(&self, value: &Value, is_written: bool) -> bool {
+        let (reach, Some(root)) = (&self.known.reach, self.origin_of(value).root()) else { return true };
+        let in_common = |&other: &SymbolId| {
+            self.program[root].common.is_some() && self.program[other].common == self.program[root].common
+        };
+        let is_aimed_at = |&other: &SymbolId| {
+            self.program[root].has(Attribute::Pointer) && self.program[other].has(Attribute::Target)
+        };
+        let is_reached = reach.globals.iter().any(|other| *other == root || in_common(other) || is_aimed_at(other))
+            || (reach.is_unknown && (self.is_global(root) || self.is_exposed(value)));
+        is_reached && (is_written || reach.is_impure)
     }
 
     fn category(&self, value: &Value) -> &'static str {

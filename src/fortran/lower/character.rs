@@ -75,6 +75,10 @@ impl Writer<'_, '_> {
             _ if !value.ty.is_character() => return Err(invalid(value.span, "a string is needed here")),
             _ if is_open && is_derived(value) => return self.derived_chars(value, at),
             ValueKind::Paren(inner) if is_open => return self.chars(inner, at),
+            ValueKind::Inlined(arguments, body) if is_open => {
+                arguments.iter().try_for_each(|argument| self.stored(argument).map(drop))?;
+                return self.chars(body, at);
+            }
             _ if is_open && value.rank == 0 && value.symbol().is_some() => match self.whole(value, &[])? {
                 Meant::Value(inner) => return self.chars(&inner, at),
                 Meant::Place(Place { text, length: Some(length), .. }) => return Ok(Chars::new(text, length)),
@@ -186,7 +190,7 @@ impl Writer<'_, '_> {
         buffer
     }
 
-    fn duplicate(&mut self, source: Chars) -> Chars {
+    pub(super) fn duplicate(&mut self, source: Chars) -> Chars {
         let source = self.settled(source);
         let copy = Chars { length: source.length.clone(), ..self.buffer(source.room.clone()) };
         self.copy_chars(&copy, &source);

@@ -77,7 +77,12 @@ impl Writer<'_, '_> {
             return Ok(text);
         }
         Ok(match name.as_str() {
-            "private" | "firstprivate" | "lastprivate" | "reduction" => self.copying_clause(&name, clause)?,
+            "private" | "firstprivate" | "lastprivate" | "reduction" => {
+                if directive.model == Model::OpenMp && name == "private" {
+                    self.note_unset(clause)?;
+                }
+                self.copying_clause(&name, clause)?
+            }
             "copyprivate" => listing(&name, "", &self.variables_in(clause)?),
             "shared" | "task_reduction" | "in_reduction" => {
                 let is_scalar = |value: &Value| {

@@ -47,7 +47,11 @@ impl Writer<'_, '_> {
                         if is_root && directive.model == Model::OpenMp && !directive.has_word("sections") {
                             writer.copy_pointers()?;
                         }
-                        if directive.has_word("sections") { writer.sections(body) } else { writer.statements(body) }
+                        if directive.has_word("sections") {
+                            return writer.sections(body);
+                        }
+                        writer.set_private_copies()?;
+                        writer.statements(body)
                     })
                 }
                 _ => {
@@ -57,7 +61,8 @@ impl Writer<'_, '_> {
             }
         });
         self.nest.private.truncate(private);
-        outcome
+        let unset = std::mem::take(&mut self.nest.unset).pop();
+        outcome.and(unset.map_or(Ok(()), |copy| Err(unsupported(copy.span, "a private copy with default values here"))))
     }
 
     fn governed(&mut self, node: &Node, governor: Governor) -> Result<()> {

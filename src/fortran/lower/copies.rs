@@ -11,6 +11,10 @@ const OPERATORS: &str = "+ +; - +; * *; max max; min min; .and. &&; .or. ||; .eq
 /// The clauses that keep a variable from following `default`.
 const SHARING: &str = "shared private firstprivate lastprivate reduction in_reduction linear";
 
+pub fn c_operator(name: &str) -> Option<&'static str> {
+    OPERATORS.split("; ").find_map(|pair| pair.strip_prefix(name)?.strip_prefix(' '))
+}
+
 impl Writer<'_, '_> {
     /// A clause that gives threads copies of variables.
     pub(super) fn copying_clause(&mut self, name: &str, clause: &Clause) -> Result<String> {
@@ -155,8 +159,7 @@ impl Writer<'_, '_> {
     /// C's name for the operator, after the `declare reduction` that it may need.
     fn reduction_operator(&mut self, name: &str, value: &Value) -> Result<String> {
         let Some(recipe) = self.meaning.recipe(self.scope(), name, value.ty, false) else {
-            let built_in = OPERATORS.split("; ").find_map(|pair| pair.strip_prefix(name)?.strip_prefix(' '));
-            return built_in.filter(|_| value.ty.class().is_some()).map(Into::into).ok_or_else(|| {
+            return c_operator(name).filter(|_| value.ty.class().is_some()).map(Into::into).ok_or_else(|| {
                 let message = format!("no `declare reduction` of `{name}` is visible for this type");
                 Diagnostic::new(Rule::InvalidDirective, value.span, message)
             });

@@ -46,6 +46,10 @@ impl Writer<'_, '_> {
                 let (left, right) = (self.chars(left, at)?, self.chars(right, at)?);
                 Ok(left.compared(operator, &right))
             }
+            // With `-fno-range-check` an integer may be too large for its kind. The least one is written so.
+            &ValueKind::Literal(scalar @ Scalar::Integer(number)) if number > 1 << (8 * value.ty.kind() - 1) => {
+                Ok(literal(scalar.to(value.ty).unwrap_or(scalar), value.ty))
+            }
             ValueKind::Literal(scalar) => Ok(literal(*scalar, value.ty)),
             ValueKind::Paren(inner) => Ok(Text::primary(self.element(inner, at)?.within(Binds::Postfix))),
             ValueKind::Convert(inner) => self.converted(inner, value.ty, at),
@@ -65,6 +69,10 @@ impl Writer<'_, '_> {
             ValueKind::Intrinsic(name, family, arguments) => self.intrinsic(value, name, *family, arguments, at),
             ValueKind::Call(..) if self.is_array_function(value) => Ok(self.stored(value)?.element(at)),
             ValueKind::Call(..) => self.call(value, at, None),
+            ValueKind::Inlined(arguments, body) => {
+                arguments.iter().try_for_each(|argument| self.stored(argument).map(drop))?;
+                self.element(body, at)
+            }
             ValueKind::Constructor(items) => self.constructed(value, items, at),
             ValueKind::Structure(_) => Ok(self.stored(value)?.element(at)),
             ValueKind::Text(_) | ValueKind::Substring(..) | ValueKind::ImpliedDo(..) => {
@@ -123,9 +131,10 @@ impl Writer<'_, '_> {
     /// share, so that updates keep the form that atomics and reductions are known by.
     pub(super) fn assignable(&mut self, value: &Value, ty: Ty, at: &[Index]) -> Result<Text> {
         let is_boz = value.ty.kind() == 16;
-        if (value.ty.class() == ty.class() && !is_boz)
-            || (value.ty.class(), ty.class(), is_boz) == (Some(Class::Integer), Some(Class::Real), false)
-        {
+        let classes = (value.ty.class(), ty.class());
+        let is_shared = classes == (Some(Class::Integer), Some(Class::Real))
+            || (self.is_atomic && classes == (Some(Class::Real), Some(Class::Integer)));
+        if (classes.0 == classes.1 || is_shared) && !is_boz {
             return self.element(value, at);
         }
         self.converted(value, ty, at)
@@ -153,6 +162,7 @@ impl Writer<'_, '_> {
 
     /// An integer element, as a sum.
     pub(super) fn index(&mut self, value: &Value, at: &[Index]) -> Result<Index> {
+        self.call_once(value)?;
         let is_open = self.computed_place(value).is_none();
         if let Some(constant) = self.meaning.integer(value) {
             return Ok(constant.into());

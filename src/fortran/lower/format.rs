@@ -1,4 +1,4 @@
-//! Formats, as lists of what `printf` can imitate.
+//! Formats, as lists of the edit descriptors that device code has.
 
 /// Repeats are written out, so a format may not grow beyond this.
 const MOST_EDITS: usize = 1000;
@@ -8,12 +8,22 @@ pub enum Edit {
     Text(String),
     /// `:`, which ends the output if no item is left.
     Colon,
-    Data {
-        letters: String,
-        /// Zero if there is none.
-        width: u16,
-        digits: Option<u16>,
-    },
+    /// `X`, which writes a blank only if something follows it in the line.
+    Skip,
+    Data(Descriptor),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Descriptor {
+    /// In upper case. `*` is an item of a list.
+    pub letter: char,
+    /// Zero if there is none.
+    pub width: u16,
+    pub digits: Option<u16>,
+    /// Zero if there is none.
+    pub exponent_digits: u16,
+    /// One digit stands before the point of an exponent form, as `ES` and `1P` have it.
+    pub is_scaled: bool,
 }
 
 pub struct Format {
@@ -23,17 +33,23 @@ pub struct Format {
 }
 
 impl Format {
-    /// `None` if it holds anything that cannot be imitated.
+    /// `None` if it holds any other.
     pub fn parse(text: &str) -> Option<Self> {
         let mut reader = Reader { rest: text.trim().strip_prefix('(')?, is_scaled: false, reversion: 0 };
         let edits = reader.group(0)?;
         Some(Self { edits, reversion: reader.reversion })
     }
 
-    /// What stands for `*`.
-    pub fn list_directed(items: usize) -> Self {
-        let item = [Edit::Text(" ".into()), Edit::Data { letters: "*".into(), width: 0, digits: None }];
-        Self { edits: std::iter::repeat_n(item, items).flatten().collect(), reversion: 0 }
+    /// What stands for `*`, given which items are strings. Two of those have no blank between them.
+    pub fn list_directed(are_strings: &[bool]) -> Self {
+        let item = |at: usize| {
+            let is_joined = at > 0 && are_strings[at - 1] && are_strings[at];
+            [
+                Edit::Text(if is_joined { "" } else { " " }.into()),
+                Edit::Data(Descriptor { letter: '*', ..Descriptor::default() }),
+            ]
+        };
+        Self { edits: (0..are_strings.len()).flat_map(item).collect(), reversion: 0 }
     }
 }
 
@@ -101,29 +117,24 @@ impl Reader<'_> {
             }
         }
         if self.eat(&['/', ':', 'x', 'X']) {
-            return Some(if first == ':' {
-                Edit::Colon
-            } else {
-                Edit::Text(if first == '/' { "\n" } else { " " }.into())
+            return Some(match first {
+                ':' => Edit::Colon,
+                '/' => Edit::Text("\n".into()),
+                _ => Edit::Skip,
             });
         }
         let letters = self.take(|c| c.is_ascii_alphabetic());
         let width = self.number().unwrap_or(0);
-        let mut digits = self.eat(&['.']).then(|| self.number()).flatten();
-        if digits.is_some() && self.eat(&['e', 'E']) {
-            self.number()?;
-        }
-        let letters = match letters.as_str() {
-            // With no scale factor their first digit is a zero, which `printf` cannot give.
-            "e" | "d" => {
-                digits = Some(digits?.saturating_sub(u16::from(!self.is_scaled)));
-                "es".into()
-            }
-            "f" if self.is_scaled => return None,
-            "a" | "i" | "f" | "es" | "g" | "l" => letters,
-            _ => return None,
+        let digits = self.eat(&['.']).then(|| self.number()).flatten();
+        let exponent_digits = if digits.is_some() && self.eat(&['e', 'E']) { self.number()? } else { 0 };
+        let is_known = match letters.as_str() {
+            "a" | "l" | "i" | "g" => true,
+            "f" => digits.is_some() && !self.is_scaled,
+            "e" | "d" | "es" => width > 0 && (digits? > 0 || self.is_scaled || letters == "es"),
+            _ => false,
         };
-        Some(Edit::Data { letters, width, digits })
+        let (letter, is_scaled) = (first.to_ascii_uppercase(), self.is_scaled || letters == "es");
+        is_known.then_some(Edit::Data(Descriptor { letter, width, digits, exponent_digits, is_scaled }))
     }
 }
 
@@ -135,23 +146,30 @@ mod tests {
         let show = |edit: &Edit| match edit {
             Edit::Text(text) => format!("<{text}>"),
             Edit::Colon => ":".into(),
-            Edit::Data { letters, width, digits } => format!("{letters}{width}.{}", digits.unwrap_or(0)),
+            Edit::Skip => "_".into(),
+            Edit::Data(Descriptor { letter, width, digits, exponent_digits, is_scaled }) => {
+                format!(
+                    "{}{letter}{width}.{}.{exponent_digits}",
+                    if *is_scaled { "P" } else { "" },
+                    digits.unwrap_or(0)
+                )
+            }
         };
         Format::parse(text).map(|format| (format.edits.iter().map(show).collect(), format.reversion))
     }
 
     #[test]
     fn groups_are_repeated_and_the_last_starts_further_lines() {
-        assert_eq!(shown("('it''s', 2(I3, 1X), :/)"), Some(("<it's>i3.0< >i3.0< >:<\n>".into(), 1)));
+        assert_eq!(shown("('it''s', 2(I3, 1X), :/)"), Some(("<it's>I3.0.0_I3.0.0_:<\n>".into(), 1)));
     }
 
     #[test]
-    fn exponent_forms_keep_their_significant_digits() {
-        assert_eq!(shown("(e12.4, 1pd12.4)"), Some(("es12.3es12.4".into(), 0)));
+    fn a_scale_factor_applies_to_what_follows_it() {
+        assert_eq!(shown("(e12.4e3, 1pd12.4)"), Some(("E12.4.3PD12.4.0".into(), 0)));
     }
 
     #[test]
-    fn what_printf_cannot_imitate_is_no_format() {
+    fn other_descriptors_are_no_format() {
         for text in ["(z8)", "(1p, f8.3)", "(t10, a)", "(i3", "(999(999(a)))", "('open)"] {
             assert_eq!(shown(text), None, "{text}");
         }

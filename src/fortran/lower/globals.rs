@@ -30,7 +30,13 @@ impl File<'_> {
         let symbol = &self.program[id];
         let (block, scope) = (symbol.common.clone().unwrap_or_default(), &self.program[symbol.scope]);
         let members = scope.commons.get(&block).map_or(&[][..], Vec::as_slice);
-        let usual = || if &*block == "//" { "__BLNK__".into() } else { format!("{}_", block.trim_matches('/')) };
+        let usual = || {
+            if &*block == "//" {
+                "__BLNK__".into()
+            } else {
+                self.program.dialect.external_name(block.trim_matches('/'))
+            }
+        };
         let name = scope.common_bindings.get(&block).cloned().unwrap_or_else(usual);
         let (offsets, bytes) = self.meaning.offsets(members)?;
         if !self.declared.contains_key(&name) {
@@ -55,7 +61,8 @@ impl File<'_> {
     fn register_target(&mut self, function: &str, id: SymbolId, name: &str, at: usize) -> Result<()> {
         let symbol = &self.program[id];
         let bytes = self.meaning.layout(self.meaning.type_of(id)?, symbol.name.span)?.0;
-        self.register(function, &symbol.name.text, name, &format!("{}, {bytes}", symbol.dimensions.len()), at);
+        let more = format!("{}, {bytes}, {}", symbol.dimensions.len(), symbol.has(Attribute::Allocatable));
+        self.register(function, &symbol.name.text, name, &more, at);
         Ok(())
     }
 
@@ -90,6 +97,7 @@ impl Writer<'_, '_> {
     /// A global as a device procedure sees it.
     pub(super) fn global(&mut self, id: SymbolId, span: Span) -> Result<Place> {
         let (symbol, at) = (&self.program[id], self.setting.at);
+        self.learnt.reach.globals.insert(id);
         if symbol.common.is_none() {
             let name = self.file.module_variable(id, at, span)?;
             if symbol.is_indirect() {

@@ -91,7 +91,7 @@ impl Writer<'_, '_> {
             ExprKind::Name(name) => {
                 let is_known = self.program.lookup(self.scope(), &name.text).is_some()
                     || self.program.implicit_type(self.scope(), &name.text).is_some();
-                if !is_known && self.program.unknown_origin(self.scope(), &name.text, false).is_none() {
+                if !is_known && self.program.unknown_origin(self.scope(), &name.text, Evidence::Possible).is_none() {
                     return Err(invalid(name.span, format!("`{}` is not declared", name.spelling)));
                 }
                 Vec::new()
@@ -161,6 +161,9 @@ impl Writer<'_, '_> {
             text: last.text.clone(),
             guards,
             has_bounds: false,
+            is_allocatable: last.value.as_ref().is_some_and(|value| {
+                value.rank > 0 && value.symbol().is_some_and(|id| self.program[id].has(Attribute::Allocatable))
+            }),
             located: last.value.as_ref().filter(needs_address).map(|value| value.rank),
         }
     }

@@ -8,6 +8,8 @@ pub struct Launch {
     pub function: String,
     pub arguments: Vec<Argument>,
     pub exposed: Vec<Exposed>,
+    /// The region prints, so what the host has printed must be out first.
+    pub flushes: bool,
 }
 
 /// All text in an argument is Fortran.
@@ -28,6 +30,8 @@ pub struct Object {
     pub guards: Vec<String>,
     /// Its lower bounds are needed.
     pub has_bounds: bool,
+    /// It is an allocatable array, whose descriptor gfortran 12 may have left without the distance between elements.
+    pub is_allocatable: bool,
     /// Holds the rank of an object that gfortran cannot pass as `type(*)`.
     pub located: Option<usize>,
 }
@@ -68,7 +72,10 @@ impl File<'_> {
         let (position, scope) = (self.position(at), self.program.scope_of[at]);
         let is_compute = site.directive.is_compute();
         let setting = Setting { at, kind: SettingKind::Directive(site) };
-        let (code, arguments, exposed) = self.settle(&setting, |writer| writer.launcher(body))?;
+        let ((code, arguments, exposed), prints) =
+            self.settle(&setting, |writer| Ok((writer.launcher(body)?, writer.known.reach.prints)))?;
+        // A function may be called by a `print`, which holds the unit's lock.
+        let flushes = prints && self.program.scopes_from(scope).all(|scope| self.program[scope].result.is_none());
         let function = self.entry_name(scope, position.line);
         let arguments_text = format!("fortran::Arguments(list, {}, {})", position.file, position.line);
         self.definitions.push("", at);
@@ -95,7 +102,7 @@ impl File<'_> {
             self.definitions.append(code);
             self.definitions.push("}", at);
         }
-        Ok(Launch { function, arguments, exposed })
+        Ok(Launch { function, arguments, exposed, flushes })
     }
 
     /// The type as the host spells it.
@@ -114,9 +121,10 @@ impl File<'_> {
         let (symbol, ty) = (&self.program[id], self.meaning.type_of(id)?);
         let (name, bytes) =
             (self.entry_name(symbol.scope, self.position(at).line), self.meaning.layout(ty, symbol.name.span)?.0);
+        let linked = self.program.dialect.external_name(&name);
         let (label, rank) = (crate::source::quote(&symbol.name.text), symbol.dimensions.len());
         self.definitions.push("", at);
-        self.definitions.push(format!("extern \"C\" void {name}_(void *descriptor, int starts) {{"), at);
+        self.definitions.push(format!("extern \"C\" void {linked}(void *descriptor, int starts) {{"), at);
         self.definitions.push(format!("fortran::follow_while(starts, {label}, descriptor, {rank}, {bytes});"), at);
         self.definitions.push("}", at);
         Ok((name, self.host_type(ty, symbol.name.span)?))
@@ -139,9 +147,16 @@ impl File<'_> {
 
 impl Writer<'_, '_> {
     fn launcher(&mut self, body: &[Node]) -> Result<(Code, Vec<Argument>, Vec<Exposed>)> {
-        let Some(Site { directive, .. }) = self.site() else {
+        let Some(Site { directive, concurrent, .. }) = self.site() else {
             return Err(invalid(self.span(), "a directive is needed here"));
         };
+        if let Some(models) = concurrent.filter(|models| models.openmp) {
+            let name = self.names.fresh("on_device");
+            self.prologue.push(
+                format!("fortran::DefaultDevice {name} = arguments.default_device({});", models.openacc),
+                self.at,
+            );
+        }
         if directive.is_compute() {
             self.construct(directive, body)?;
             self.check_jumps()?;

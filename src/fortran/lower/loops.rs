@@ -1,5 +1,6 @@
 //! The user's loops, and those that array syntax needs.
 
+use super::concurrent::Locality;
 use super::*;
 
 /// A loop with fewer trips than this is not worth a level of parallelism inside another.
@@ -21,6 +22,8 @@ pub struct Nest {
     pub named: Vec<Option<(Name, usize)>>,
     /// The variables that have copies of their own here.
     pub private: Vec<SymbolId>,
+    /// OpenMP's private copies that have yet to be given the default values of their types.
+    pub unset: Vec<Value>,
     /// The loop around is shared among gangs or workers, and leaves the vector level to others.
     pub has_free_lanes: bool,
     /// One thread must do all of the statement.
@@ -132,7 +135,8 @@ impl Writer<'_, '_> {
         let is_parallel = self.nest.collapsing == 1;
         self.nest.collapsing = self.nest.collapsing.saturating_sub(1);
         self.nest.parallel.extend(is_parallel.then_some(at));
-        let outcome = if is_parallel { self.copy_lent() } else { Ok(()) }.and_then(|()| self.statements(body));
+        let outcome = if is_parallel { self.set_private_copies().and_then(|()| self.copy_lent()) } else { Ok(()) }
+            .and_then(|()| self.statements(body));
         self.nest.parallel.pop_if(|_| is_parallel);
         self.nest.loops.pop();
         self.at = at;
@@ -182,7 +186,13 @@ impl Writer<'_, '_> {
         }
         let had_free_lanes = self.nest.has_free_lanes;
         let is_directed = governor.is_some();
-        self.loop_pragma(&controls, concurrent, governor)?;
+        let promises = governor.as_ref().is_some_and(|own| self.nest.braces == 0 || !own.directive.has("seq"));
+        let is_implied = self.nest.braces == 0 && self.site().is_some_and(|site| site.concurrent.is_some());
+        let unspecified = match concurrent.filter(|_| is_implied || (!is_directed && self.is_openacc_parallel())) {
+            Some(indices) => self.unspecified_locality(indices, body)?,
+            None => Locality::default(),
+        };
+        self.loop_pragma(&controls, concurrent, &unspecified, governor)?;
         let (first_write, variables) = (self.writes.len(), controls.iter().map(|(variable, _)| *variable).collect());
         let outcome = self.scoped(|writer| {
             for ((variable, bounds), texts) in controls.iter().zip(&heads) {
@@ -191,6 +201,7 @@ impl Writer<'_, '_> {
             }
             writer.inside(|writer| {
                 concurrent.map(|indices| writer.locality(indices)).transpose()?;
+                unspecified.copied.iter().try_for_each(|value| writer.copy_for_trip(value, true))?;
                 let mask = concurrent
                     .and_then(|indices| indices.mask.as_ref())
                     .map(|mask| writer.resolve(mask))
@@ -203,7 +214,7 @@ impl Writer<'_, '_> {
         // With a step of unknown sign, the test needs the first value too.
         let mut tested =
             controls.iter().flat_map(|(_, bounds)| &bounds[usize::from(self.meaning.integer(&bounds[2]).is_some())..]);
-        if tested.any(|bound| self.may_change(bound, first_write, is_directed)) {
+        if tested.any(|bound| self.may_change(bound, first_write, promises)) {
             self.learnt.restless.insert(at);
         }
         outcome
@@ -233,12 +244,10 @@ impl Writer<'_, '_> {
 
     /// Whether the writes from `first` on may change `bound`. A directive promises that calls and aliases do not.
     fn may_change(&self, bound: &Value, first: usize, is_directed: bool) -> bool {
-        let is_impure = |part: &Value| match &*part.kind {
-            ValueKind::Call(Callee::Known(procedure), _) => !self.program[*procedure].is_pure,
-            kind => matches!(kind, ValueKind::Call(..)),
-        };
         let is_reachable = |part: &Value| {
-            part.variable().is_some_and(|id| !self.program[id].has(Attribute::Parameter) && self.is_global(id))
+            part.variable().is_some_and(|id| {
+                !self.program[id].has(Attribute::Parameter) && (self.is_global(id) || self.is_exposed(part))
+            })
         };
         let changes = |write: &Option<Value>| match write {
             Some(target) if is_directed => {
@@ -251,13 +260,15 @@ impl Writer<'_, '_> {
             None => !is_directed && bound.any(&is_reachable),
         };
         let may_move = |part: &Value| part.symbol().is_some_and(|id| self.is_movable(id));
-        (!is_directed && (bound.any(&is_impure) || bound.any(&may_move))) || self.writes[first..].iter().any(changes)
+        (!is_directed && (bound.any(&|part| self.meaning.is_impure_call(part)) || bound.any(&may_move)))
+            || self.writes[first..].iter().any(changes)
     }
 
     fn loop_pragma(
         &mut self,
         controls: &[(SymbolId, [Value; 3])],
         concurrent: Option<&Indices>,
+        unspecified: &Locality,
         governor: Option<Governor>,
     ) -> Result<()> {
         let mut clauses = if controls.len() > 1 { format!(" collapse({})", controls.len()) } else { String::new() };
@@ -265,7 +276,17 @@ impl Writer<'_, '_> {
         {
             clauses += &self.copying_clause("reduction", clause)?;
         }
+        for (operator, total) in &unspecified.totals {
+            self.learnt.privatised.extend(total.variable());
+            clauses +=
+                &format!(" reduction({}: {})", copies::c_operator(operator).unwrap_or(operator), self.scalar(total)?);
+        }
         if let Some(Governor { directive, mut pragma, at }) = governor {
+            for value in &unspecified.kept {
+                self.launcher.named.extend(value.variable());
+                clauses += &format!(" copy({})", self.scalar(value)?);
+            }
+            pragma += if unspecified.needs_proof { " auto" } else { "" };
             let is_collapsed = directive.has("collapse") || directive.has("tile");
             if is_collapsed && controls.len() > 1 {
                 return Err(unsupported(
@@ -290,7 +311,8 @@ impl Writer<'_, '_> {
             }
             self.pragma(pragma, at);
         } else if concurrent.is_some() && self.is_openacc_parallel() {
-            self.line(format!("#pragma acc loop independent{clauses}"));
+            let claim = if unspecified.needs_proof { "auto" } else { "independent" };
+            self.line(format!("#pragma acc loop {claim}{clauses}"));
             self.nest.collapsing = 1;
             self.nest.has_free_lanes = false;
         } else if self.is_openacc_parallel() && !self.is_kernels() && self.nest.has_free_lanes {
@@ -387,22 +409,20 @@ impl Writer<'_, '_> {
     fn locality(&mut self, indices: &Indices) -> Result<()> {
         for clause in indices.locality.iter().filter(|clause| clause.name.starts_with("local")) {
             for item in clause.items()? {
-                let value = self.resolve(&item)?;
-                let symbol = value.variable().ok_or_else(|| invalid(item.span, "a variable is needed here"))?;
-                let dims = if value.rank > 0 {
-                    self.file.fixed_dims(symbol).or_else(|_| self.dims(&value))?
-                } else {
-                    Vec::new()
-                };
-                let extents: Vec<_> = dims.iter().map(|dim| dim.extent.clone()).collect();
-                let place =
-                    Place { dims, ..self.temporary(&self.program[symbol].name.text, value.ty, &extents, item.span)? };
-                if &*clause.name == "local_init" {
-                    self.copy_into(&place, &value, None)?;
-                }
-                self.inner.push((symbol, Meant::Place(place)));
+                self.copy_for_trip(&self.resolve(&item)?, &*clause.name == "local_init")?;
             }
         }
+        Ok(())
+    }
+
+    fn copy_for_trip(&mut self, value: &Value, starts_alike: bool) -> Result<()> {
+        let symbol = value.variable().ok_or_else(|| invalid(value.span, "a variable is needed here"))?;
+        let dims =
+            if value.rank > 0 { self.file.fixed_dims(symbol).or_else(|_| self.dims(value))? } else { Vec::new() };
+        let extents: Vec<_> = dims.iter().map(|dim| dim.extent.clone()).collect();
+        let place = Place { dims, ..self.temporary(&self.program[symbol].name.text, value.ty, &extents, value.span)? };
+        if starts_alike { self.copy_into(&place, value, None) } else { self.initialise(&place, value.ty) }?;
+        self.inner.push((symbol, Meant::Place(place)));
         Ok(())
     }
 }

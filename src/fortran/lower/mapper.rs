@@ -95,7 +95,7 @@ impl File<'_> {
             }
             let (member, label) = (code::plain(&symbol.name.text), quote(&symbol.name.text));
             let (function, size) = match is_owned {
-                true => ("offramp_fortran_target", symbol.dimensions.len().to_string()),
+                true => ("fortran::map_allocatable", symbol.dimensions.len().to_string()),
                 false => ("fortran::map_element", format!("sizeof it.{member}")),
             };
             let (bytes, mapper) = (self.meaning.layout(own, span)?.0, mapper.unwrap_or("nullptr".into()));
@@ -165,8 +165,10 @@ impl Writer<'_, '_> {
         tests.reverse();
         let call = match &place.handle {
             Some(handle) if value.symbol().is_some() => {
+                let is_pointer = value.symbol().is_some_and(|id| self.program[id].has(Attribute::Pointer));
+                let function = if is_pointer { "map_target" } else { "map_allocatable" };
                 format!(
-                    "offramp_fortran_target(Op, {flags}, {label}, &{handle}, {}, sizeof({spelt}), {mapper})",
+                    "fortran::{function}(Op, {flags}, {label}, &{handle}, {}, sizeof({spelt}), {mapper})",
                     value.rank
                 )
             }

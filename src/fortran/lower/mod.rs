@@ -10,6 +10,7 @@ mod capture;
 mod character;
 mod clause;
 mod code;
+mod concurrent;
 mod construct;
 mod copies;
 mod designator;
@@ -17,6 +18,7 @@ mod expression;
 mod format;
 mod globals;
 mod index;
+mod initial;
 mod intrinsic;
 mod items;
 mod iterator;
@@ -46,7 +48,7 @@ use super::Result;
 use super::meaning::*;
 use super::read::*;
 use crate::diagnostic::{Diagnostic, Rule};
-use crate::directive::Model;
+use crate::directive::{Model, Models};
 use crate::source::{SourceMap, Span};
 
 /// The C++ of one Fortran file.
@@ -95,6 +97,10 @@ impl<'p> File<'p> {
             .then(|| format!("#include <offramp_fortran.h>\n\n{}{}", self.types.text, code.render(position)))
     }
 
+    pub fn is_saved(&self, variable: SymbolId) -> bool {
+        self.meaning.is_saved(variable)
+    }
+
     fn position(&self, at: usize) -> crate::source::Presumed {
         let span = self.program.statements[at].span();
         self.sources.file(span.file).presumed(span.start)
@@ -135,6 +141,8 @@ pub struct Site {
     pub around: Vec<Directive>,
     /// A host task in this file may depend on the same storage.
     pub follows_host_tasks: bool,
+    /// For the directive that a bare `do concurrent` implies, the models whose default device it may mean.
+    pub concurrent: Option<Models>,
 }
 
 /// What only the whole of a function tells. Facts are never forgotten, so they settle.
@@ -169,6 +177,7 @@ struct Facts {
     follows_pointers: bool,
     labels: BTreeSet<String>,
     calls: bool,
+    reach: procedure::Reach,
 }
 
 /// What a name stands for.

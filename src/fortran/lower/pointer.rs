@@ -88,8 +88,10 @@ impl Writer<'_, '_> {
 
     /// `pointer => target`, or with no target `nullify`.
     pub(super) fn point(&mut self, pointer: &Expr, target: Option<&Expr>) -> Result<()> {
+        let is_users =
+            self.program.lookup(self.scope(), "null").is_some_and(|id| !self.program[id].dimensions.is_empty());
         let is_null = |target: &Expr| match &*target.kind {
-            ExprKind::Apply(callee, _) => callee.name().is_some_and(|name| &*name.text == "null"),
+            ExprKind::Apply(callee, _) => !is_users && callee.name().is_some_and(|name| &*name.text == "null"),
             _ => false,
         };
         let (pointer, bounds) = match &*pointer.kind {

@@ -1,12 +1,15 @@
 //! `print` and `stop`, through `printf`.
 
-use super::format::{Edit, Format};
+use super::format::{Descriptor, Edit, Format};
 use super::*;
 use crate::fortran::prescan::spell;
 use crate::source::quote;
 
 /// The most elements of an array that one statement prints.
 const MOST_ELEMENTS: i64 = 16;
+
+/// CUDA's `printf` ignores any further ones.
+const MOST_ARGUMENTS: usize = 32;
 
 enum Item {
     Text(String),
@@ -86,16 +89,19 @@ impl Writer<'_, '_> {
         is_standard.then_some(()).ok_or_else(|| Diagnostic::new(Rule::HostOnly, unit.span, message))
     }
 
-    /// One call, so that the lines of different threads do not mix.
+    /// One call if it can be, so that the lines of different threads do not mix.
     pub(super) fn print(&mut self, unit: Option<&Expr>, format: &Expr, items: &[Expr]) -> Result<()> {
         unit.map(|unit| self.check_unit(unit)).transpose()?;
+        self.learnt.reach.prints = true;
         let refusal = || {
             unsupported(format.span, "this format")
                 .help("use `*`, or a constant with A, I, F, E, ES, D, G, L and X descriptors")
         };
-        let mut items = self.printed(items)?.into_iter().peekable();
+        let items = self.printed(items)?;
+        let are_strings: Vec<_> = items.iter().map(|item| !matches!(item, Item::Computed(Ty::Number(..), _))).collect();
+        let mut items = items.into_iter().peekable();
         let Format { edits, reversion } = match *format.kind {
-            ExprKind::Star => Format::list_directed(items.len()),
+            ExprKind::Star => Format::list_directed(&are_strings),
             _ => {
                 let format = self.resolve(format)?;
                 let text = self
@@ -105,61 +111,89 @@ impl Writer<'_, '_> {
                 text.and_then(|text| Format::parse(&text)).ok_or_else(refusal)?
             }
         };
-        let (mut pattern, mut arguments, mut next) = (String::new(), String::new(), 0);
-        let can_revert = edits[reversion..].iter().any(|edit| matches!(edit, Edit::Data { .. }));
+        let (mut pieces, mut skipped, mut next) = (Vec::new(), 0, 0);
+        let can_revert = edits[reversion..].iter().any(|edit| matches!(edit, Edit::Data(_)));
         while next < edits.len() || items.peek().is_some() {
             if next == edits.len() {
-                next = can_revert.then_some(reversion).ok_or_else(refusal)?;
-                pattern += "\n";
-            }
-            match &edits[next] {
-                Edit::Text(text) => pattern += &text.replace('%', "%%"),
-                _ if items.peek().is_none() => break,
-                Edit::Colon => {}
-                &Edit::Data { ref letters, width, digits } => {
-                    let (conversion, argument) =
-                        items.next().and_then(|item| converted(&item, letters, width, digits)).ok_or_else(refusal)?;
-                    pattern += &conversion;
-                    arguments.extend(argument.map(|argument| format!(", {argument}")));
-                }
+                (next, skipped) = (can_revert.then_some(reversion).ok_or_else(refusal)?, 0);
+                pieces.push(("\n".into(), None));
             }
             next += 1;
+            let (pattern, argument) = match &edits[next - 1] {
+                Edit::Text(text) => (text.replace('%', "%%"), None),
+                Edit::Skip => {
+                    skipped += 1;
+                    continue;
+                }
+                _ if items.peek().is_none() => break,
+                Edit::Colon => continue,
+                &Edit::Data(descriptor) => {
+                    items.next().and_then(|item| converted(&item, descriptor)).ok_or_else(refusal)?
+                }
+            };
+            let blanks = " ".repeat(std::mem::take(&mut skipped) * usize::from(pattern != "\n"));
+            pieces.push((blanks + &pattern, argument));
         }
-        let lines: Vec<_> = pattern.split('\n').map(|line| format!("{} \"\\n\"", quote(line))).collect();
-        self.line(format!("printf({}{arguments});", lines.join(" ")));
+        pieces.push(("\n".into(), None));
+        let mut count = 0;
+        let is_full = |(_, argument): &Piece| {
+            count += usize::from(argument.is_some());
+            argument.is_some() && count % MOST_ARGUMENTS == 0
+        };
+        for call in pieces.split_inclusive(is_full).collect::<Vec<_>>() {
+            let pattern: String = call.iter().map(|(pattern, _)| pattern.as_str()).collect();
+            let arguments: String =
+                call.iter().flat_map(|(_, argument)| argument).map(|own| format!(", {own}")).collect();
+            self.line(format!("printf({}{arguments});", quote(&pattern)));
+        }
         Ok(())
     }
 }
 
-/// The part of a `printf` pattern for one item, and its arguments. `None` if the descriptor does not suit the item.
-fn converted(item: &Item, letters: &str, width: u16, digits: Option<u16>) -> Option<(String, Option<String>)> {
-    let (ty, text) = match (item, letters) {
-        (Item::Text(text), "a" | "g" | "*") => {
+/// A part of a `printf` pattern, and its argument.
+type Piece = (String, Option<String>);
+
+/// `None` if the descriptor does not suit the item.
+fn converted(item: &Item, descriptor: Descriptor) -> Option<Piece> {
+    let Descriptor { letter, width, digits, .. } = descriptor;
+    let (ty, text) = match (item, letter) {
+        (Item::Text(text), 'A' | 'G' | '*') => {
             let width = if width == 0 { text.chars().count() } else { width.into() };
             return Some((format!("{text:>width$.width$}").replace('%', "%%"), None));
         }
         (Item::Text(_), _) => return None,
         (Item::Computed(ty, text), _) => (*ty, text),
     };
-    let width = if width == 0 { String::new() } else { width.to_string() };
-    let size = digits.map_or(width.clone(), |digits| format!("{width}.{digits}"));
-    let (all, real) = (if ty.kind() == 4 { 9 } else { 17 }, |text: &Text| text.prefixed("(double)").text);
-    let (conversion, argument) = match (ty.class(), letters) {
-        (Some(Class::Integer), "i") => (format!("%{size}ld"), text.prefixed("(long)").text),
-        (Some(Class::Integer), "g" | "*") => (format!("%{width}ld"), text.prefixed("(long)").text),
-        (Some(Class::Logical), "l" | "g" | "*") => {
-            (format!("%{width}c"), format!("{} ? 'T' : 'F'", text.within(Binds::Or)))
+    let field = |function: &str, room: usize, more: String| {
+        let field = Text::library(&format!("{function}_field<{room}>"), &[format!("{text}, {more}")]);
+        ("%s".to_owned(), format!("{field}.text"))
+    };
+    // All the digits of a real, those of its exponent, and the width that a list gives it.
+    let (all, exponent, listed) = if ty.kind() == 4 { (9, 2, 16) } else { (17, 3, 25) };
+    let (conversion, argument) = match (ty.class(), letter) {
+        (Some(Class::Integer), 'I' | 'G' | '*') => {
+            let width = if letter == '*' { [4, 6, 11, 20][ty.kind().ilog2().min(3) as usize] } else { width };
+            let least = digits.filter(|_| letter == 'I').unwrap_or(1);
+            field("integer", usize::from(width.max(least).max(19)) + 1, format!("{width}, {least}"))
         }
-        (None, "a" | "g" | "*") if width.is_empty() => ("%s".into(), text.text.clone()),
-        (None, "a" | "g") => (format!("%{width}.{width}s"), text.text.clone()),
-        (Some(Class::Real), "f") => (format!("%#{size}f"), real(text)),
-        (Some(Class::Real), "es") => (format!("%{size}E"), real(text)),
-        (Some(Class::Real), "g") if digits.is_some() => (format!("%#{size}G"), real(text)),
-        (Some(Class::Real), "g" | "*") => (format!("%#.{all}g"), real(text)),
-        (Some(Class::Complex), "*") => {
-            let parts = ["real", "aimag"].map(|part| real(&Text::library(part, &[text])));
-            (format!("(%#.{all}g,%#.{all}g)"), parts.join(", "))
+        (Some(Class::Logical), 'L' | 'G' | '*') => {
+            (format!("%{}c", width.max(1)), format!("{} ? 'T' : 'F'", text.within(Binds::Or)))
         }
+        (None, 'A' | 'G' | '*') if width == 0 => ("%s".into(), text.text.clone()),
+        (None, 'A' | 'G') => (format!("%{width}.{width}s"), text.text.clone()),
+        (Some(Class::Real), '*') => field("real", listed, format!("'*', {listed}, {all}, {exponent}, 1")),
+        (Some(Class::Real), 'F' | 'E' | 'D' | 'G') => {
+            let digits = digits.or((width == 0).then_some(all)).filter(|&digits| digits > 0 || letter != 'G')?;
+            let longest =
+                usize::from(digits) + usize::from(descriptor.exponent_digits) + if letter == 'F' { 311 } else { 9 };
+            let more = format!(
+                "'{letter}', {width}, {digits}, {}, {}",
+                descriptor.exponent_digits,
+                u8::from(descriptor.is_scaled)
+            );
+            field("real", if width == 0 { longest } else { width.into() }, more)
+        }
+        (Some(Class::Complex), '*') => field("complex", 2 * listed + 3, format!("{all}, {exponent}")),
         _ => return None,
     };
     Some((conversion, Some(argument)))

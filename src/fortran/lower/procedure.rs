@@ -33,6 +33,32 @@ pub struct Signature {
     pub parameters: Vec<Parameter>,
     /// The variables that an internal procedure takes from its host. They are not known while it is being written.
     pub hosted: Option<Vec<(SymbolId, Parameter)>>,
+    pub reach: Reach,
+}
+
+/// What code uses other than through its arguments.
+#[derive(Clone, Default, PartialEq)]
+pub struct Reach {
+    /// Module variables and members of common blocks.
+    pub globals: BTreeSet<SymbolId>,
+    /// It may use any of them, and any target.
+    pub is_unknown: bool,
+    /// It may change them too.
+    pub is_impure: bool,
+    pub prints: bool,
+}
+
+impl Reach {
+    pub fn add(&mut self, other: &Self) {
+        self.globals.extend(&other.globals);
+        self.is_unknown |= other.is_unknown;
+        self.is_impure |= other.is_impure;
+        self.prints |= other.prints;
+    }
+
+    fn unknown(is_impure: bool) -> Self {
+        Self { is_unknown: true, is_impure, ..Self::default() }
+    }
 }
 
 impl File<'_> {
@@ -162,7 +188,7 @@ impl File<'_> {
             parameters.iter().map(|parameter| self.parameter(parameter, "", call.span)).collect::<Result<Vec<_>>>()?;
         let result = if call.ty == Ty::Opaque { "void".into() } else { self.spell(call.ty, call.span)? };
         self.prototype(&format!("extern \"C\" {result} {name}({})", types.join(", ")), Some(routine), at);
-        Ok(self.remember(Signature { name, parameters, hosted: Some(Vec::new()) }))
+        Ok(self.remember(Signature { name, parameters, hosted: Some(Vec::new()), reach: Reach::unknown(true) }))
     }
 
     fn remember(&mut self, signature: Signature) -> Rc<Signature> {
@@ -200,7 +226,7 @@ impl File<'_> {
             .map(|&dummy| self.dummy(dummy, has_interface && unit.binding.is_none()))
             .collect::<Result<Vec<_>>>()?;
         let hosted = (!self.is_internal(procedure)).then(Vec::new);
-        let provisional = self.remember(Signature { name, parameters, hosted });
+        let provisional = self.remember(Signature { name, parameters, hosted, reach: Reach::unknown(!unit.is_pure) });
         let is_defined = unit.kind == ScopeKind::Procedure && self.program.is_own(procedure);
         let setting = Setting {
             at: if is_defined { unit.statements.start } else { at },
@@ -331,8 +357,10 @@ impl Writer<'_, '_> {
         let mut body = std::mem::take(&mut self.prologue);
         body.append(std::mem::take(&mut self.code));
         let name = provisional.name.clone();
+        let is_unknown = !is_defined || self.known.reach.is_unknown || self.known.follows_pointers;
+        let reach = Reach { is_unknown, is_impure: !unit.is_pure, ..self.known.reach.clone() };
         Ok((
-            Signature { name: name.clone(), parameters, hosted: Some(hosted) },
+            Signature { name: name.clone(), parameters, hosted: Some(hosted), reach },
             format!("{result} {name}({list})"),
             body,
         ))
@@ -345,6 +373,12 @@ impl Writer<'_, '_> {
         }
         // Such a dummy starts with its type's default values, whether or not the body names it.
         for &dummy in unit.dummies.iter().filter(|&&dummy| self.program[dummy].has(Attribute::Out)) {
+            if self.meaning.binds_within(self.meaning.type_of(dummy)?, "final procedure") {
+                return Err(unsupported(
+                    self.program[dummy].name.span,
+                    "an `intent(out)` argument that would be finalised",
+                ));
+            }
             if self.meaning.type_of(dummy)?.record().is_some() {
                 self.meant(dummy, self.span())?;
             }

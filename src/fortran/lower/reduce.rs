@@ -58,7 +58,8 @@ impl Writer<'_, '_> {
             return self.location(value, name, &run, arguments, at);
         }
         let (start, operator) = match name {
-            "sum" | "count" | "norm2" => ("0", "+"),
+            "norm2" => return self.norm(value, &run),
+            "sum" | "count" => ("0", "+"),
             "product" => ("1", "*"),
             "iall" => ("-1", "&"),
             "iany" => ("0", "|"),
@@ -70,11 +71,25 @@ impl Writer<'_, '_> {
                 return self.extreme(&run, &name[..3], if mask.is_some() { "false" } else { &is_filled.text });
             }
         };
-        let total = self.accumulate(name, value.ty, start, operator, &run, |writer, position, _| {
-            let element = writer.element(array, position)?;
-            Ok(if name == "norm2" { Text::library("power", &[element.text, "2".into()]) } else { element })
+        self.accumulate(name, value.ty, start, operator, &run, |writer, position, _| writer.element(array, position))
+    }
+
+    /// The squares of single precision fit in double. Those of double are scaled by the largest.
+    fn norm(&mut self, value: &Value, run: &Run) -> Result<Text> {
+        const DOUBLE: Ty = Ty::Number(Class::Real, 8);
+        let magnitude = |writer: &mut Self, position: &[Index], _: &[Index]| {
+            Ok(Text::library("abs", &[writer.element(run.array, position)?]))
+        };
+        let largest =
+            (value.ty == DOUBLE).then(|| self.accumulate("largest", DOUBLE, "0", "max", run, magnitude)).transpose()?;
+        let unit = largest.map(|largest| Text::library("norm_unit", &[largest]));
+        let total = self.accumulate("norm2", DOUBLE, "0", "+", run, |writer, position, _| {
+            let element = writer.converted(run.array, DOUBLE, position)?;
+            let scaled = unit.as_ref().map_or(element.clone(), |unit| element.binary("/", unit));
+            Ok(Text::library("power", &[scaled.text, "2".into()]))
         })?;
-        Ok(if name == "norm2" { Text::library("sqrt", &[total]) } else { total })
+        let root = Text::library("sqrt", &[total]);
+        unit.map_or_else(|| self.cast(&root, value.ty, value.span), |unit| Ok(unit.binary("*", &root)))
     }
 
     /// `term` is given the position in the array and the loops' counters.

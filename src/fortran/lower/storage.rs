@@ -177,7 +177,7 @@ impl Writer<'_, '_> {
         let (symbol, ty) = (&self.program[id], self.meaning.type_of(id)?);
         let (span, spelling) = (symbol.name.span, &symbol.name.spelling);
         let is_result = self.program[symbol.scope].result == Some(id);
-        let is_saved = symbol.has(Attribute::Save) || (self.program[symbol.scope].saves_all && !is_result);
+        let is_saved = self.is_remembered(id);
         if is_saved && let Some(constant) = self.meaning.initial_value(id).filter(|_| !self.known.written.contains(&id))
         {
             return match constant.scalar() {
@@ -190,8 +190,13 @@ impl Writer<'_, '_> {
         }
         let problem = match () {
             () if is_saved => "is saved",
+            () if symbol.has(Attribute::Implicit)
+                && self.program.unknown_origin(symbol.scope, &symbol.name.text, Evidence::Defined).is_some() =>
+            {
+                return Err(self.meaning.undeclared(symbol.scope, &symbol.name));
+            }
             () if symbol.is_polymorphic() => "is polymorphic",
-            () if symbol.has(Attribute::Equivalenced) => "is in an `equivalence`",
+            () if symbol.has(Attribute::Equivalenced) => "shares its storage",
             () if symbol.has(Attribute::Pointer) => "",
             () if self.meaning.owns_memory(ty) || self.meaning.binds_within(ty, "final procedure") => {
                 "has allocatable components or a final procedure"
@@ -223,6 +228,7 @@ impl Writer<'_, '_> {
                 place
             }
         };
+        self.apply_init_flags(&place, ty, span)?;
         self.initialise(&place, ty)?;
         Ok(place)
     }
@@ -235,45 +241,5 @@ impl Writer<'_, '_> {
             })
         };
         self.program[scope].body.clone().any(shares_work)
-    }
-
-    fn has_defaults(&self, ty: Ty) -> bool {
-        let has_default = |&id: &SymbolId| {
-            let symbol = &self.program[id];
-            symbol.is_indirect()
-                || symbol.has(Attribute::Save)
-                || self.meaning.type_of(id).is_ok_and(|own| own != ty && self.has_defaults(own))
-        };
-        ty.record().is_some_and(|record| self.program[record].components.iter().any(has_default))
-    }
-
-    /// Gives the components of a new object their default values.
-    pub(super) fn initialise(&mut self, place: &Place, ty: Ty) -> Result<()> {
-        let Some(record) = ty.record().filter(|_| self.has_defaults(ty)) else { return Ok(()) };
-        self.for_each(&place.extents(), "", |writer, at| {
-            for &id in &writer.program[record].components {
-                let (symbol, own) = (&writer.program[id], writer.meaning.type_of(id)?);
-                if matches!(own, Ty::Character(None | Some(0)) | Ty::Opaque) {
-                    continue;
-                }
-                let text = format!("{}.{}", place.element(at), code::plain(&symbol.name.text));
-                let member = writer.stored_as(id, text.clone(), symbol.name.span)?;
-                match &symbol.initializer {
-                    _ if symbol.is_indirect() => {
-                        writer.line(format!("{text}{} = nullptr;", if member.dims.is_empty() { "" } else { ".data" }))
-                    }
-                    Some(initializer) => {
-                        let value = writer.meaning.substituted(symbol.scope, initializer, Vec::new())?.converted(own);
-                        writer.prepare(&value, None)?;
-                        writer.copy_into(&member, &value, None)?;
-                    }
-                    None if symbol.has(Attribute::Save) => {
-                        return Err(unsupported(symbol.name.span, "this default value"));
-                    }
-                    None => writer.initialise(&member, own)?,
-                }
-            }
-            Ok(())
-        })
     }
 }

@@ -64,7 +64,12 @@ impl Meaning<'_> {
         is_function: bool,
     ) -> Result<Value> {
         let program = self.program;
-        if let Some(query) = self.runtime_query(&name.text, actuals, span) {
+        let symbol = program.lookup(scope, &name.text);
+        let has_body = symbol.is_some_and(|symbol| match program[symbol].role {
+            Role::Procedure(procedure) => program[procedure].kind == ScopeKind::Procedure,
+            ref role => matches!(role, Role::StatementFunction(..)),
+        });
+        if !has_body && let Some(query) = self.runtime_query(&name.text, actuals, span) {
             return Ok(query);
         }
         if let Some(call) = self.generic_call(scope, &name.text, actuals, span)? {
@@ -74,44 +79,69 @@ impl Meaning<'_> {
             return self.structure(record, actuals, span);
         }
         let mismatch = || invalid(span, format!("these arguments do not suit `{}`", name.spelling));
-        let symbol = program.lookup(scope, &name.text);
-        match symbol.map(|symbol| (&program[symbol], &program[symbol].role)) {
+        match symbol.map(|symbol| (symbol, &program[symbol].role)) {
             Some((_, &Role::Procedure(procedure))) => {
                 return self.specific_call(procedure, actuals, span)?.ok_or_else(mismatch);
             }
-            Some((function, Role::StatementFunction(dummies, body))) => {
-                let substitute = |(dummy, (_, actual)): (&Name, &Actual)| {
-                    let dummy = program.lookup(function.scope, dummy)?;
-                    Some((dummy, Value::new(ValueKind::Paren(actual.clone()), actual.ty, 0, actual.span)))
-                };
-                let value = self.substituted(
-                    function.scope,
-                    body,
-                    dummies.iter().zip(actuals).filter_map(substitute).collect(),
-                )?;
-                let value = value.converted(symbol.map_or(Err(mismatch()), |symbol| self.type_of(symbol))?);
-                return Ok(Value::new(ValueKind::Paren(value.clone()), value.ty, 0, span));
+            Some((id, Role::StatementFunction(dummies, body))) => {
+                return self.inlined(id, dummies, body, actuals, span);
             }
-            Some((found, _)) if found.has(Attribute::Dummy) || found.has(Attribute::Pointer) => {
+            Some((id, _)) if program[id].has(Attribute::Dummy) || program[id].has(Attribute::Pointer) => {
                 return Err(unsupported(span, format_args!("a call through `{}`", name.spelling)));
+            }
+            Some((_, Role::Unreadable(_))) => {
+                return Err(unsupported(span, format_args!("this call of `{}`", name.spelling)));
             }
             _ => {}
         }
         let is_external = symbol.is_some_and(|symbol| program[symbol].has(Attribute::External));
-        let is_imported = symbol.is_none() && program.unknown_origin(scope, &name.text, true).is_some();
-        if !is_external
-            && !is_imported
-            && let Some(value) = self.intrinsic(&name.text, actuals, span)
-        {
+        let is_declared = |symbol: SymbolId| {
+            matches!(program[symbol].role, Role::Entity) && !program[symbol].has(Attribute::Implicit)
+        };
+        if !symbol.is_some_and(is_declared) && program.unknown_origin(scope, &name.text, Evidence::Defined).is_some() {
+            return Err(self.undeclared(scope, name));
+        }
+        // A module may have renamed it.
+        let own_name = symbol.map_or(&name.text, |symbol| &program[symbol].name.text);
+        if !is_external && let Some(value) = self.intrinsic(own_name, actuals, span) {
             return value;
         }
         if symbol.is_some_and(|symbol| matches!(program[symbol].role, Role::Generic(_))) {
             return Err(mismatch());
         }
-        if let Some(&procedure) = program.externals.get(&name.text).filter(|_| !is_imported) {
+        if let Some(&procedure) = program.externals.get(&name.text) {
             return self.specific_call(procedure, actuals, span)?.ok_or_else(mismatch);
         }
         self.external_call(scope, name, actuals, span, is_function)
+    }
+
+    /// A statement function's expression, with the arguments in the places of its dummies.
+    fn inlined(
+        &self,
+        function: SymbolId,
+        dummies: &[Name],
+        body: &Expr,
+        actuals: &[Actual],
+        span: Span,
+    ) -> Result<Value> {
+        let (scope, mut substitutes) = (self.program[function].scope, Vec::new());
+        for (dummy, (_, actual)) in dummies.iter().zip(actuals) {
+            let Some(dummy) = self.program.lookup(scope, dummy) else { continue };
+            let actual = actual.clone().converted(self.type_of(dummy)?);
+            substitutes.push((dummy, Value::new(ValueKind::Paren(actual.clone()), actual.ty, 0, actual.span)));
+        }
+        let value = self.substituted(scope, body, substitutes.clone())?.converted(self.type_of(function)?);
+        let (ty, arguments): (_, Vec<_>) = (value.ty, substitutes.into_iter().map(|(_, argument)| argument).collect());
+        let has_effects = arguments.iter().chain([&value]).any(|own| own.any(&|part| self.is_impure_call(part)));
+        let value = Value::new(ValueKind::Paren(value), ty, 0, span);
+        Ok(if has_effects { Value::new(ValueKind::Inlined(arguments, value), ty, 0, span) } else { value })
+    }
+
+    pub fn is_impure_call(&self, value: &Value) -> bool {
+        match &*value.kind {
+            ValueKind::Call(Callee::Known(procedure), _) => !self.program[*procedure].is_pure,
+            kind => matches!(kind, ValueKind::Call(..)),
+        }
     }
 
     fn external_call(
@@ -126,7 +156,8 @@ impl Meaning<'_> {
         let spec = symbol
             .and_then(|symbol| self.program[symbol].ty.clone())
             .or_else(|| self.program.implicit_type(scope, &name.text));
-        let is_foreign = symbol.is_none() && self.program.unknown_origin(scope, &name.text, false).is_some();
+        let is_foreign =
+            symbol.is_none() && self.program.unknown_origin(scope, &name.text, Evidence::Possible).is_some();
         let ty = match spec {
             _ if is_foreign => return Err(self.undeclared(scope, name)),
             _ if !is_function => Ty::Opaque,
@@ -151,12 +182,14 @@ impl Meaning<'_> {
     }
 
     fn generic_call(&self, scope: ScopeId, name: &str, actuals: &[Actual], span: Span) -> Result<Option<Value>> {
-        let mut candidates = Vec::new();
+        let (mut candidates, mut unknown) = (Vec::new(), None);
         for symbol in self.program.lookup_all(scope, name) {
             let Role::Generic(specifics) = &self.program[symbol].role else { break };
-            candidates.extend(
-                specifics.iter().filter_map(|specific| self.procedure_named(self.program[symbol].scope, specific)),
-            );
+            for specific in specifics {
+                let found = self.procedure_named(self.program[symbol].scope, specific);
+                candidates.extend(found);
+                unknown = unknown.or(found.is_none().then_some(specific));
+            }
         }
         candidates.sort_by_key(|&candidate| self.program[candidate].is_elemental);
         for candidate in candidates {
@@ -166,7 +199,11 @@ impl Meaning<'_> {
                 return Ok(Some(call));
             }
         }
-        Ok(None)
+        // Otherwise an intrinsic of the name would be called.
+        match unknown.filter(|_| !name.contains('(')) {
+            Some(specific) => Err(unsupported(span, format_args!("a call that may be one of `{specific}`"))),
+            None => Ok(None),
+        }
     }
 
     fn arranged(&self, procedure: ScopeId, actuals: &[Actual]) -> Option<Vec<Option<Value>>> {

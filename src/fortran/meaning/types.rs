@@ -67,7 +67,7 @@ impl Meaning<'_> {
             TypeSpec::Derived { name, .. } => {
                 Ty::Record(self.record_named(scope, &name.text).ok_or_else(|| self.undeclared(scope, name))?)
             }
-            TypeSpec::Unlimited | TypeSpec::Opaque => Ty::Opaque,
+            TypeSpec::Unlimited | TypeSpec::Opaque | TypeSpec::Procedure => Ty::Opaque,
         })
     }
 
@@ -83,8 +83,8 @@ impl Meaning<'_> {
         Some(record)
     }
 
-    pub(super) fn undeclared(&self, scope: ScopeId, name: &crate::fortran::prescan::Token) -> Diagnostic {
-        let Some(origin) = self.program.unknown_origin(scope, &name.text, false) else {
+    pub fn undeclared(&self, scope: ScopeId, name: &crate::fortran::prescan::Token) -> Diagnostic {
+        let Some(origin) = self.program.unknown_origin(scope, &name.text, Evidence::Possible) else {
             return invalid(name.span, format!("`{}` is not declared", name.spelling));
         };
         Diagnostic::new(
@@ -121,6 +121,19 @@ impl Meaning<'_> {
         } else {
             self.program[id].dimensions.len()
         })
+    }
+
+    /// Whether a local variable keeps its value from one run of its scope to the next.
+    pub fn is_saved(&self, id: SymbolId) -> bool {
+        let (symbol, program) = (&self.program[id], self.program);
+        let unit = &program[program.unit_of(symbol.scope)];
+        let by_flag = program.dialect.saves_locals && !unit.is_recursive && !unit.is_pure;
+        let is_automatic = || !symbol.is_indirect() && self.constant_shape(id).is_none();
+        symbol.has(Attribute::Save)
+            || ((program[symbol.scope].saves_all || by_flag)
+                && unit.result != Some(id)
+                && !symbol.has(Attribute::Dummy)
+                && !is_automatic())
     }
 
     /// What an associate name stands for.

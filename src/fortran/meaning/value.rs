@@ -33,6 +33,8 @@ pub enum ValueKind {
     Intrinsic(&'static str, Family, Vec<Option<Value>>),
     /// The arguments are in the order of the dummies.
     Call(Callee, Vec<Option<Value>>),
+    /// A statement function's value, and the arguments in it that must be evaluated first, and once.
+    Inlined(Vec<Value>, Value),
     Constructor(Vec<Value>),
     /// Only in a constructor. Holds the first value, the last and the step.
     ImpliedDo(Vec<Value>, SymbolId, [Value; 3]),
@@ -117,6 +119,7 @@ impl Value {
             Substring(base, range) => std::iter::once(base).chain(range.iter().flatten()).collect(),
             Binary(_, left, right) => vec![left, right],
             Intrinsic(_, _, arguments) | Call(_, arguments) => arguments.iter().flatten().collect(),
+            Inlined(arguments, body) => arguments.iter().chain([body]).collect(),
             Constructor(items) | Structure(items) => items.iter().collect(),
             ImpliedDo(items, _, bounds) => items.iter().chain(bounds).collect(),
         }

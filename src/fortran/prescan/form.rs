@@ -5,6 +5,9 @@ use super::{Form, Line, Statement};
 use crate::directive::{Model, Models};
 use crate::source::{Span, encoded_length};
 
+/// No real line is longer, and one with no limit is not padded.
+const LONGEST_PADDED: usize = 1 << 16;
+
 /// What one line adds to a statement.
 struct Piece<'a> {
     model: Option<Model>,
@@ -40,7 +43,7 @@ pub fn statements(lines: &[Line], form: Form, models: Models) -> Vec<Statement> 
     for (index, line) in lines.iter().enumerate() {
         let piece = match form {
             Form::Free => free_piece(&line.text, models),
-            Form::Fixed(columns) => fixed_piece(&line.text, columns, models),
+            Form::Fixed(columns) => fixed_piece(line.text.trim_end_matches('\r'), columns, models),
         };
         match piece {
             Ok(piece) => joiner.add(&piece, index, line),
@@ -115,7 +118,7 @@ fn fixed_piece(line: &str, columns: usize, models: Models) -> Result<Piece<'_>, 
     };
     let text = &line[offset..];
     let text = &text[..after_columns(text, columns.saturating_sub(6))];
-    if text.trim().is_empty() && line[start..label_end.max(start)].trim().is_empty() {
+    if !is_marked && text.trim().is_empty() && line[start..label_end.max(start)].trim().is_empty() {
         return Err("");
     }
     Ok(Piece { model, label: &line[start..label_end.max(start)], text, offset, is_marked })
@@ -147,8 +150,17 @@ impl Joiner {
         self.pending.lines.end = index + 1;
         self.pending.goes_on = false;
         self.scan(piece, index, line);
+        self.pad(piece, line);
         if self.form == Form::Free && !self.pending.goes_on {
             self.finish();
+        }
+    }
+
+    /// In fixed form, a string that goes on in the next line holds the blanks up to the last column.
+    fn pad(&mut self, piece: &Piece, line: &Line) {
+        if let (Form::Fixed(columns @ ..=LONGEST_PADDED), Some(_)) = (self.form, self.pending.quote) {
+            let blanks = columns.saturating_sub(6 + piece.text.chars().map(encoded_length).sum::<usize>());
+            self.pending.characters.extend(std::iter::repeat_n(Character { value: ' ', span: line.span }, blanks));
         }
     }
 

@@ -42,7 +42,7 @@ const COMPARISONS: [(&str, &str); 7] =
 /// The keywords that fixed form lets run into the next word. One that starts another comes after it.
 const KEYWORDS: &str = "doubleprecision doublecomplex dowhile double do goto call integer real complex logical character \
     dimension common parameter implicit external intrinsic subroutine function program save data equivalence print \
-    stop return use module recursive pure elemental exit cycle endsubroutine endfunction endprogram endmodule";
+    stop return use module recursive pure elemental exit cycle entry endsubroutine endfunction endprogram endmodule";
 
 pub fn spell(tokens: &[Token]) -> String {
     let mut text = String::new();
@@ -159,9 +159,16 @@ fn regroup_statement(mut tokens: Vec<Token>, may_be_if: bool) -> Vec<Token> {
     }
     let is_named = tokens.get(1).is_some_and(|next| &*next.text == ":");
     let starts = |keyword: &&str| tokens.first().is_some_and(|first| first.text.starts_with(keyword) && !is_named);
-    let Some(keyword) = KEYWORDS.split_whitespace().find(starts).filter(|word| **word != *tokens[0].text) else {
-        return tokens;
-    };
+    let keyword = KEYWORDS.split_whitespace().find(starts).filter(|word| **word != *tokens[0].text);
+    // No keyword in a list or in parentheses needs a blank after it.
+    let is_transfer = tokens.first().is_some_and(|first| matches!(&*first.text, "read" | "write"));
+    let (mut depth, mut is_listed) = (0, false);
+    for token in &mut tokens {
+        token.space_before &= depth == 0 && !is_listed;
+        depth += i32::from(&*token.text == "(") - i32::from(&*token.text == ")");
+        is_listed |= is_transfer || (depth == 0 && &*token.text == ",");
+    }
+    let Some(keyword) = keyword else { return lex(&characters_of(&tokens, true)) };
     let mut characters = characters_of(&tokens, true);
     let blank = Character { value: ' ', span: tokens[0].span };
     let digits = characters[keyword.len()..].iter().take_while(|character| character.value.is_ascii_digit()).count();

@@ -139,7 +139,7 @@ impl Reader<'_> {
             }
             text = self.cpp.expand_line(&text)?;
         }
-        match included_name(&text, self.options.models.openmp).and_then(|name| self.find(name)) {
+        match included_name(&text, self.options.models.openmp).and_then(|name| self.find(name, false)) {
             Some(path) => self.include(&path, false),
             None => {
                 let written = self.sources.text(span);
@@ -161,13 +161,15 @@ impl Reader<'_> {
 
     fn directive(&mut self, text: &str, span: Span) -> Result<(), Problem> {
         let Step::Include(name) = self.cpp.directive(text, span)? else { return Ok(()) };
-        let path = self.find(&name).ok_or_else(|| Problem(Rule::Syntax, format!("cannot find `{name}`")))?;
+        let path = self.find(&name, true).ok_or_else(|| Problem(Rule::Syntax, format!("cannot find `{name}`")))?;
         self.include(&path, true)
     }
 
-    fn find(&self, name: &str) -> Option<PathBuf> {
-        let beside = [self.open.last(), self.open.first()].into_iter().flatten().filter_map(|path| path.parent());
-        let folders = beside.chain(self.options.include_dirs.iter().map(PathBuf::as_path));
+    /// Only cpp starts beside the file that includes it.
+    fn find(&self, name: &str, is_cpp: bool) -> Option<PathBuf> {
+        let [innermost, main] = [self.open.last(), self.open.first()].map(|path| path.and_then(|path| path.parent()));
+        let named = self.options.include_dirs.iter().map(PathBuf::as_path);
+        let folders = innermost.filter(|_| is_cpp).into_iter().chain(main).chain(named).chain(innermost);
         folders.map(|folder| folder.join(source::text_path(name))).find(|path| source::disk::is_file(path))
     }
 

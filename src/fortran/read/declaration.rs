@@ -30,7 +30,7 @@ pub fn type_spec(cursor: &mut Cursor) -> Option<TypeSpec> {
         "doublecomplex" => TypeSpec::Intrinsic(Class::Complex, KindSpec::Double),
         "byte" => TypeSpec::Intrinsic(Class::Integer, KindSpec::Bytes(1)),
         "character" => character(&mut ahead)?,
-        "procedure" => ahead.group().map(|_| TypeSpec::Opaque)?,
+        "procedure" => ahead.group().map(|_| TypeSpec::Procedure)?,
         keyword => match ahead.group()? {
             [name]
                 if name.kind == TokenKind::Name
@@ -107,6 +107,7 @@ impl Shared {
             "value" => Attribute::Value,
             "save" => Attribute::Save,
             "external" => Attribute::External,
+            "intrinsic" => Attribute::Intrinsic,
             word => {
                 let inside = cursor.group();
                 match word {
@@ -118,7 +119,8 @@ impl Shared {
                     "dimension" => self.dimensions = dimensions(inside.unwrap_or_default())?,
                     "bind" => self.binding = Some(binding_name(inside?)),
                     "public" | "private" => self.is_public = Some(word == "public"),
-                    "protected" | "volatile" | "asynchronous" | "intrinsic" | "pass" | "nopass" => {}
+                    "volatile" | "asynchronous" if self.ty.is_some() => self.attributes.push(Attribute::Volatile),
+                    "protected" | "volatile" | "asynchronous" | "pass" | "nopass" => {}
                     _ => return None,
                 }
                 return Some(());
@@ -168,7 +170,8 @@ impl Program {
     }
 
     fn typed(&mut self, ty: TypeSpec, mut cursor: Cursor, scope: ScopeId, record: Option<RecordId>) -> Option<()> {
-        let mut shared = Shared { ty: Some(ty), ..Shared::default() };
+        let attributes = Vec::from_iter(matches!(ty, TypeSpec::Procedure).then_some(Attribute::External));
+        let mut shared = Shared { ty: Some(ty), attributes, ..Shared::default() };
         while cursor.eat(",") && find(cursor.rest, "::").is_some() {
             shared.attribute(&mut cursor)?;
         }

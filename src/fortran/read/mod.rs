@@ -20,10 +20,11 @@ pub use block::{Blocks, jump_out};
 pub use cursor::{Cursor, split};
 pub use directive::{Clause, Directive, Shape, clauses};
 pub use expression::parse;
+pub use names::Evidence;
 pub use program::*;
 pub use recipes::{Recipe, RecipeKind};
 pub use tree::*;
-pub use unit::{ITERATORS, read};
+pub use unit::{ITERATORS, Modules, read};
 
 use super::Result;
 pub use super::prescan::{Statement, Token, TokenKind};

@@ -6,7 +6,18 @@ use super::cursor::find;
 use super::{
     Attribute, Class, Cursor, KindSpec, Program, Role, ScopeId, ScopeKind, Symbol, SymbolId, Token, TokenKind,
 };
-use super::{TypeSpec, declaration, split};
+use super::{TypeSpec, Use, declaration, split};
+use crate::fortran::search::Names;
+
+/// How sure it must be that a name comes from a module that we cannot read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Evidence {
+    /// A `use` statement names it.
+    Listed,
+    /// That, or the module's `.mod` file defines it.
+    Defined,
+    Possible,
+}
 
 impl Program {
     /// `scope` and those around it, innermost first.
@@ -20,7 +31,12 @@ impl Program {
     }
 
     pub fn lookup(&self, scope: ScopeId, name: &str) -> Option<SymbolId> {
-        self.scopes_from(scope).find_map(|scope| self.meanings_in(scope, name).first().copied())
+        let (owner, symbol) =
+            self.scopes_from(scope).find_map(|scope| Some((scope, *self.meanings_in(scope, name).first()?)))?;
+        let hides = |inner| {
+            self.unknown_in(inner, name.trim_start_matches("type "), Evidence::Defined, &mut Vec::new()).is_some()
+        };
+        (!self.scopes_from(scope).take_while(|&inner| inner != owner).any(hides)).then_some(symbol)
     }
 
     /// Every meaning, nearest first. A generic name may be extended in many places.
@@ -43,42 +59,66 @@ impl Program {
         let (prefix, name) = key.split_at(if key.starts_with("type ") { 5 } else { 0 });
         for used in &self[scope].uses {
             let Some(&Ok(module)) = self.modules.get(&used.module) else { continue };
-            let listed = used.names.iter().find(|(local, _)| &**local == name).map(|(_, own)| &**own);
-            let mut renames =
-                self[scope].uses.iter().filter(|other| other.module == used.module).flat_map(|other| &other.names);
-            let is_hidden = used.is_only || renames.any(|(local, own)| &**own == name && local != own);
-            if let Some(own) = listed.or((!is_hidden).then_some(name)).filter(|own| self.exports(module, own)) {
+            if let Some(own) = self.name_in_module(scope, used, name).filter(|own| self.exports(module, own)) {
                 self.collect(module, &format!("{prefix}{own}"), found, seen);
             }
         }
+    }
+
+    /// The module's own name for what `name` would be, if it came through this `use` statement of `scope`.
+    fn name_in_module<'a>(&self, scope: ScopeId, used: &'a Use, name: &'a str) -> Option<&'a str> {
+        let listed = used.names.iter().find(|(local, _)| &**local == name).map(|(_, own)| &**own);
+        let mut renames =
+            self[scope].uses.iter().filter(|other| other.module == used.module).flat_map(|other| &other.names);
+        let is_hidden = used.is_only || renames.any(|(local, own)| &**own == name && local != own);
+        listed.or((!is_hidden).then_some(name))
     }
 
     pub fn exports(&self, module: ScopeId, name: &str) -> bool {
         self[module].is_public.get(name).copied().unwrap_or(!self[module].is_private_by_default)
     }
 
-    /// Why `name` may have a meaning that we cannot know. With `surely`, it must be named in a `use` statement.
-    pub fn unknown_origin(&self, scope: ScopeId, name: &str, surely: bool) -> Option<String> {
-        self.scopes_from(scope).find_map(|scope| self.unknown_in(scope, name, surely, &mut Vec::new()))
+    /// Why `name` may have a meaning that we cannot know.
+    pub fn unknown_origin(&self, scope: ScopeId, name: &str, evidence: Evidence) -> Option<String> {
+        self.scopes_from(scope).find_map(|scope| self.unknown_in(scope, name, evidence, &mut Vec::new()))
     }
 
-    fn unknown_in(&self, scope: ScopeId, name: &str, surely: bool, seen: &mut Vec<ScopeId>) -> Option<String> {
+    fn unknown_in(&self, scope: ScopeId, name: &str, evidence: Evidence, seen: &mut Vec<ScopeId>) -> Option<String> {
         if seen.contains(&scope) {
             return None;
         }
         seen.push(scope);
-        let included = self[scope].missing_include.as_ref().filter(|_| !surely);
+        let included = self[scope].missing_include.as_ref().filter(|_| evidence == Evidence::Possible);
         included.map(|file| format!("the file {file}, which was not found")).or_else(|| {
-            self[scope].uses.iter().find_map(|used| {
-                let listed = used.names.iter().find(|(local, _)| &**local == name).map(|(_, own)| &**own);
-                let own = listed.or((!used.is_only).then_some(name))?;
-                let surely = surely && listed.is_none();
-                match self.modules.get(&used.module)? {
-                    Ok(module) => self.unknown_in(*module, own, surely, seen).filter(|_| self.exports(*module, own)),
-                    Err(reason) => (!surely).then(|| format!("the module `{}`, {reason}", used.module)),
-                }
-            })
+            self[scope].uses.iter().find_map(|used| self.unknown_through(scope, used, name, evidence, seen))
         })
+    }
+
+    fn unknown_through(
+        &self,
+        scope: ScopeId,
+        used: &Use,
+        name: &str,
+        evidence: Evidence,
+        seen: &mut Vec<ScopeId>,
+    ) -> Option<String> {
+        let own = self.name_in_module(scope, used, name)?;
+        let evidence = if used.names.iter().any(|(local, _)| &**local == name) { Evidence::Possible } else { evidence };
+        let is_defined = match self.module_names.get(&used.module) {
+            Some(Names::Known(names)) => Some(names.contains(own)),
+            Some(Names::Unreadable) => Some(true),
+            Some(Names::Unknown) | None => None,
+        };
+        let is_there = evidence != Evidence::Listed && is_defined.unwrap_or(evidence == Evidence::Possible);
+        match self.modules.get(&used.module)? {
+            Err(reason) => is_there.then(|| format!("the module `{}`, {reason}", used.module)),
+            &Ok(module) if !self.exports(module, own) => None,
+            &Ok(module) => self.unknown_in(module, own, evidence, seen).or_else(|| {
+                let is_lacking = |key: &str| self.meanings_in(module, key).is_empty();
+                (is_there && is_defined.is_some() && is_lacking(own) && is_lacking(&format!("type {own}")))
+                    .then(|| format!("a module that `{}` uses, which was not found", used.module))
+            }),
+        }
     }
 
     pub fn implicit_type(&self, scope: ScopeId, name: &str) -> Option<TypeSpec> {
@@ -140,7 +180,7 @@ impl Program {
                 if is_variable
                     && self.implicit_type(unit, &token.text).is_some()
                     && self.lookup(scope, &token.text).is_none()
-                    && self.unknown_origin(scope, &token.text, true).is_none()
+                    && self.unknown_origin(scope, &token.text, Evidence::Listed).is_none()
                 {
                     let symbol = self.declare(unit, token);
                     self[symbol].attributes.push(Attribute::Implicit);

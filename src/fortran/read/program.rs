@@ -5,7 +5,8 @@ use std::ops::{Index, IndexMut, Range};
 use std::rc::Rc;
 
 use super::{Expr, Recipe, Span, Statement, Token, TypeSpec};
-use crate::fortran::Kinds;
+use crate::fortran::search::Names;
+use crate::fortran::{Dialect, Kinds};
 
 pub type Name = Rc<str>;
 
@@ -22,6 +23,7 @@ pub struct Program {
     pub records: Vec<Record>,
     /// The error says why a module is not known.
     pub modules: HashMap<Name, Result<ScopeId, String>>,
+    pub module_names: HashMap<Name, Names>,
     /// The procedures of this file that are outside any module or program.
     pub externals: HashMap<Name, ScopeId>,
     pub recipes: Vec<Recipe>,
@@ -30,6 +32,7 @@ pub struct Program {
     /// What the host compiler gets for each `metadirective` that is not a target directive or inside one.
     pub host_variants: HashMap<usize, Option<String>>,
     pub kinds: Kinds,
+    pub dialect: Dialect,
     pub is_amd: bool,
 }
 
@@ -72,6 +75,9 @@ pub struct Scope {
     pub result: Option<SymbolId>,
     pub is_elemental: bool,
     pub is_pure: bool,
+    pub is_recursive: bool,
+    /// It has `entry` statements.
+    pub has_entries: bool,
     /// Its interface is in a module and its body may be in a submodule.
     pub is_separate: bool,
     /// A directive stands for it, and its statements are made from that.
@@ -131,6 +137,10 @@ pub enum Attribute {
     Dummy,
     Save,
     External,
+    Intrinsic,
+    /// Or `asynchronous`.
+    Volatile,
+    /// Other names stand for its storage.
     Equivalenced,
     /// No statement declares it.
     Implicit,

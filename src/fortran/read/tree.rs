@@ -43,6 +43,12 @@ pub struct Control {
     pub step: Option<Expr>,
 }
 
+impl Control {
+    pub fn bounds(&self) -> impl Iterator<Item = &Expr> {
+        [&self.first, &self.last].into_iter().chain(&self.step)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Class {
     Integer,
@@ -62,8 +68,9 @@ pub enum TypeSpec {
     },
     /// `class(*)`
     Unlimited,
-    /// `type(*)` and procedures.
+    /// `type(*)`
     Opaque,
+    Procedure,
 }
 
 #[derive(Clone)]
@@ -81,6 +88,26 @@ impl Expr {
 
     pub fn name(&self) -> Option<&Token> {
         if let ExprKind::Name(name) = &*self.kind { Some(name) } else { None }
+    }
+
+    pub fn children(&self) -> Vec<&Expr> {
+        match &*self.kind {
+            ExprKind::Literal(_) | ExprKind::Name(_) | ExprKind::Star => Vec::new(),
+            ExprKind::Apply(base, arguments) => {
+                [base].into_iter().chain(arguments.iter().map(|own| &own.value)).collect()
+            }
+            ExprKind::Component(only, _) | ExprKind::Unary(_, only) | ExprKind::Paren(only) => vec![only],
+            ExprKind::Binary(_, left, right) | ExprKind::Complex(left, right) => vec![left, right],
+            ExprKind::Constructor(ty, items) => {
+                let parameter = match ty {
+                    Some(TypeSpec::Character(length)) => length.as_ref(),
+                    _ => None,
+                };
+                items.iter().chain(parameter).collect()
+            }
+            ExprKind::ImpliedDo(items, control) => items.iter().chain(control.bounds()).collect(),
+            ExprKind::Triplet(parts) => parts.iter().flatten().collect(),
+        }
     }
 
     /// The variable that a designator starts from.
@@ -204,7 +231,19 @@ impl Node {
             | NodeKind::Directive(_, body) => {
                 vec![body]
             }
-            _ => Vec::new(),
+            NodeKind::Continue
+            | NodeKind::Refused(_)
+            | NodeKind::Assign(..)
+            | NodeKind::Memory(..)
+            | NodeKind::Call(_)
+            | NodeKind::Exit(_)
+            | NodeKind::Cycle(_)
+            | NodeKind::Goto(_)
+            | NodeKind::ComputedGoto(..)
+            | NodeKind::ArithmeticIf(..)
+            | NodeKind::Return
+            | NodeKind::Stop(_)
+            | NodeKind::Print(..) => Vec::new(),
         }
     }
 

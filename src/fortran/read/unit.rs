@@ -2,9 +2,10 @@
 
 use super::declaration::{binding_name, key, type_spec};
 use super::*;
+use crate::fortran::search::Names;
 
-/// Gives the statements of a module that another file defines, or says why it cannot.
-pub type Modules<'a> = dyn FnMut(&str) -> std::result::Result<Vec<Statement>, String> + 'a;
+/// Gives the statements of a module that another file defines, or says why it cannot, and the names in it.
+pub type Modules<'a> = dyn FnMut(&str) -> (std::result::Result<Vec<Statement>, String>, Names) + 'a;
 
 /// What the variables of an `iterator` modifier are renamed to. Every scope can see them.
 pub const ITERATORS: [&str; 3] = ["offramp_first", "offramp_second", "offramp_third"];
@@ -121,7 +122,10 @@ impl Reader<'_, '_> {
             Some(&Open::Interface(generic)) => {
                 self.procedure(cursor).or_else(|| self.specifics(cursor, generic)).is_some()
             }
-            _ => self.procedure(cursor).or_else(|| self.opening(cursor)).or_else(|| self.construct(cursor)).is_some(),
+            _ => {
+                let unit = self.procedure(cursor).or_else(|| self.entry(cursor)).or_else(|| self.opening(cursor));
+                unit.or_else(|| self.construct(cursor)).is_some()
+            }
         };
         if !is_read {
             let scope = self.unit();
@@ -176,6 +180,7 @@ impl Reader<'_, '_> {
         let program = &mut *self.program;
         program[scope].is_separate = keyword == "procedure" || prefixes.contains(&"module");
         program[scope].is_elemental = prefixes.contains(&"elemental");
+        program[scope].is_recursive = prefixes.contains(&"recursive");
         program[scope].is_pure =
             (program[scope].is_elemental || prefixes.contains(&"pure")) && !prefixes.contains(&"impure");
         for dummy in dummies.into_iter().filter_map(<[Token]>::first) {
@@ -193,6 +198,30 @@ impl Reader<'_, '_> {
             }
             "procedure" => self.adopt_interface(name, scope, outer),
             _ => {}
+        }
+        Some(())
+    }
+
+    /// `entry` name (`(` dummies `)`)? suffix*. Device code cannot call it, but may run through it.
+    fn entry(&mut self, mut cursor: Cursor) -> Option<()> {
+        let (whole, scope) = (span_of(Some(cursor.rest).filter(|rest| !rest.is_empty())?), self.scope());
+        let name = cursor.eat("entry").then(|| cursor.name())??;
+        let program = &mut *self.program;
+        program[scope].has_entries = true;
+        for dummy in split(cursor.group().unwrap_or_default(), ",").into_iter().filter_map(<[Token]>::first) {
+            let symbol = program.declare(scope, dummy);
+            program[symbol].attributes.push(Attribute::Dummy);
+        }
+        if let Some(first) = program[scope].result {
+            let suffixes = directive::clauses(cursor).unwrap_or_default();
+            let result = suffixes.iter().find(|suffix| &*suffix.name == "result").and_then(|own| own.tokens().first());
+            for symbol in [first, program.declare(scope, result.unwrap_or(name))] {
+                program[symbol].attributes.push(Attribute::Equivalenced);
+            }
+        }
+        if let Some(module) = program[scope].parent.filter(|&parent| parent != self.file) {
+            let symbol = program.declare(module, name);
+            program[symbol].role = Role::Unreadable(whole);
         }
         Some(())
     }
@@ -247,14 +276,19 @@ impl Reader<'_, '_> {
                 self.program.modules.insert(name.text.clone(), Ok(scope));
             }
             "submodule" => {
-                let ancestor = cursor.group()?.first()?.text.clone();
+                let path = cursor.group()?;
+                let ancestor = path.first()?.text.clone();
                 self.load(&ancestor);
+                let is_parent = |scope: &Scope| {
+                    let is_named =
+                        scope.name.as_ref().zip(path.get(2)).is_some_and(|(own, name)| own.text == name.text);
+                    scope.kind == ScopeKind::Module && is_named
+                };
+                let parent = self.program.scopes.iter().rposition(is_parent).map(ScopeId);
                 let scope = self.enter(ScopeKind::Module, cursor.name());
-                match self.program.modules[&ancestor] {
-                    Ok(parent) => self.program[scope].parent = Some(parent),
-                    Err(_) => {
-                        self.program[scope].uses.push(Use { module: ancestor, is_only: false, names: Vec::new() })
-                    }
+                match parent.or(self.program.modules[&ancestor].clone().ok()) {
+                    Some(parent) => self.program[scope].parent = Some(parent),
+                    None => self.program[scope].uses.push(Use { module: ancestor, is_only: false, names: Vec::new() }),
                 }
             }
             "contains" => {
@@ -289,7 +323,9 @@ impl Reader<'_, '_> {
             return;
         }
         self.program.modules.insert(module.clone(), Err("whose summary does not define it".into()));
-        match (self.modules)(module) {
+        let (statements, names) = (self.modules)(module);
+        self.program.module_names.insert(module.clone(), names);
+        match statements {
             Ok(statements) => read(self.program, statements, self.modules),
             Err(reason) => drop(self.program.modules.insert(module.clone(), Err(reason))),
         }
@@ -439,7 +475,7 @@ impl Reader<'_, '_> {
         };
         let is_function = match self.program.lookup(scope, &name.text) {
             Some(symbol) => is_scalar(symbol),
-            None => self.program.unknown_origin(scope, &name.text, false).is_none(),
+            None => self.program.unknown_origin(scope, &name.text, Evidence::Possible).is_none(),
         };
         let are_names = dummies.iter().all(|dummy| matches!(dummy, [only] if only.kind == TokenKind::Name));
         let may_declare = self.program[scope].body.start == 0 && self.program[scope].kind != ScopeKind::Construct;
