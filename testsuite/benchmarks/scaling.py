@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures how time and memory grow with regions, statements, files and live mappings."""
+"""Measures how time and memory grow with regions, statements, nesting, files and live mappings."""
 
 from __future__ import annotations
 
@@ -50,6 +50,20 @@ def c_statements(count: int) -> str:
     return head + repeated("    float t{k} = a[i] * {k};\n    a[i] += t{k};\n", count // 2) + "  }\n}\n"
 
 
+def c_kernels_statements(count: int) -> str:
+    head = f"void f(double (*a)[{count}], double (*b)[{count}], int n) {{\n#pragma acc kernels copy(a[0:n], b[0:n])\n"
+    return head + "  for (int i = 0; i < n; i++) {\n" + repeated("    a[i][{k}] = b[i][{k}] + 1;\n", count) + "  }\n}\n"
+
+
+def nested_lambdas(depth: int) -> str:
+    """Twenty regions, since one takes less time than starting the process."""
+    body = "return x + 1;"
+    for k in range(depth):
+        body = f"auto f{k} = [&](int x) {{\n{body}\n}};\nreturn f{k}(x) + 1;"
+    region = f"#pragma omp target map(from: r)\n{{\nauto g = [&](int x) {{\n{body}\n}};\nr = g(n);\n}}\n"
+    return repeated("int h{k}(int n) {\nint r = 0;\n" + region + "return r;\n}\n", 20)
+
+
 def fortran_procedures(count: int) -> str:
     return repeated(FORTRAN_HEAD + FORTRAN_REGION + "end\n", count)
 
@@ -67,6 +81,7 @@ SOURCES: dict[str, tuple[str, Callable[[int], str], int]] = {
     "C, a region in each function": ("a.c", c_functions, 1),
     "C, regions in one function": ("a.c", c_regions, 1),
     "C, statements in one region": ("a.c", c_statements, 2),
+    "C, statements in a `kernels` loop": ("a.c", c_kernels_statements, 1),
     "C++, a region in each function": ("a.cpp", c_functions, 1),
     "C++, regions in one function": ("a.cpp", c_regions, 1),
     "Fortran, a region in each procedure": ("a.f90", fortran_procedures, 1),
@@ -129,6 +144,7 @@ def main() -> None:
     print("| What grows | n | Cost of n | Cost of 10 n |\n|---|--:|--:|--:|")
     for title, (name, text, factor) in SOURCES.items():
         row(title, factor * options.size, one_file(name, text))
+    row("C++, depth of nested lambdas", 10, one_file("a.cpp", nested_lambdas))
     row("Sources in one command", options.size, files)
     row("Headers with a region each", options.size, headers)
     row("Live mappings, on the simulator", 40 * options.size, mappings)
