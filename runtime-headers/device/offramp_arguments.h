@@ -19,6 +19,9 @@ template <class T> struct Unrestricted<T *__restrict__> { using Type = T *; };
 // The type of a private copy of a variable that is declared as T.
 template <class T> using Value = typename Unrestricted<Plain<T>>::Type;
 
+// The same, but as constant as T is.
+template <class T> using Copy = std::conditional_t<std::is_const<Object<T>>::value, const Value<T>, Value<T>>;
+
 // What a tag lists of the templates around its kernel, besides their types.
 template <class...> struct Types;
 template <class T, T> struct Constant;
@@ -27,10 +30,34 @@ template <template <class...> class> struct Template;
 // `offramp_closure.h` has these for a lambda, whose captures may lead to other data.
 template <class T> struct IsClosure : std::false_type {};
 template <class T> void map_captures(offramp_op *, unsigned, const T &) {}
-template <class T> const T &for_device(offramp_op *, const T &value) { return value; }
+
+namespace detail {
+
+// No trait tells a lambda from other classes that cannot be assigned, but GCC writes `<lambda(` and Clang `(lambda `.
+template <class T> constexpr bool is_named_so() {
+  for (const char *at = __PRETTY_FUNCTION__ + 1; *at; at++) {
+    size_t same = 0;
+    while (same < 6 && at[same] == "lambda"[same]) same++;
+    if (same == 6 && (at[-1] == '<' ? at[6] == '(' : at[-1] == '(' && at[6] == ' ')) return true;
+  }
+  return false;
+}
+
+// A lambda that is no `Closure` would take the host's addresses to the device.
+template <class T> void refuse_bare_lambda(std::false_type) {}
+template <class T> void refuse_bare_lambda(std::true_type) {
+  static_assert(std::is_empty<T>::value || std::is_copy_assignable<T>::value || !is_named_so<T>(),
+                "offramp: cannot tell which lambda this is; pass it as an argument, or hold it in an `auto` variable");
+}
+template <class T> void refuse_bare_lambda() { refuse_bare_lambda<Plain<T>>(std::is_class<T>()); }
+
+} // namespace detail
+
+template <class T> const T &for_device(offramp_op *, const T &value) { return detail::refuse_bare_lambda<T>(), value; }
 
 // The device's copy of a mapped object. The host must not read it.
 template <class T> T &mapped(offramp_op *op, T &object) {
+  detail::refuse_bare_lambda<T>();
   return *static_cast<T *>(offramp_translate(op, (offramp_address)std::addressof(object), nullptr));
 }
 
@@ -78,7 +105,7 @@ template <class T> struct IsSmallClosure<T, true> : When<sizeof(T) <= 1024> {};
 template <class T> using IsScalar = When<std::is_scalar<Value<T>>::value || IsSmallClosure<Value<T>>::value>;
 
 // A scalar, a pointer or a lambda is passed by value, and anything else is mapped.
-template <class T> using Implicit = std::conditional_t<IsScalar<T>::value, Value<T>, Object<T> &>;
+template <class T> using Implicit = std::conditional_t<IsScalar<T>::value, Copy<T>, Object<T> &>;
 
 template <class T> void map_implicit(offramp_op *op, unsigned flags, const char *name, T &object) {
   if (std::is_const<std::remove_all_extents_t<T>>::value) flags |= OFFRAMP_IF_CHANGED;
@@ -97,7 +124,7 @@ template <class T> void map_unless_pointer(offramp_op *op, unsigned flags, const
 
 namespace detail {
 template <class T> T *implicit(offramp_op *op, T *pointer, std::true_type) { return translated(op, pointer); }
-template <class T> T implicit(offramp_op *op, T scalar, std::true_type) { return for_device(op, scalar); }
+template <class T> Value<T> implicit(offramp_op *op, T &scalar, std::true_type) { return for_device(op, scalar); }
 template <class T> T &implicit(offramp_op *op, T &object, std::false_type) { return mapped(op, object); }
 
 template <class T> T &private_copy(offramp_op *op, const char *name, T &object, std::true_type) {
@@ -119,7 +146,7 @@ template <class T> T &implicit_shared(offramp_op *op, const char *name, T &varia
 }
 
 // A variable that a clause names with a section, or maps: a pointer is passed by value, anything else by reference.
-template <class T> using Base = std::conditional_t<std::is_pointer<Value<T>>::value, Value<T>, Object<T> &>;
+template <class T> using Base = std::conditional_t<std::is_pointer<Value<T>>::value, Copy<T>, Object<T> &>;
 
 template <class T> decltype(auto) base(offramp_op *op, T &variable) {
   return detail::implicit(op, variable, std::is_pointer<Value<T>>());

@@ -79,10 +79,13 @@ template <class T, class Update> T host_modify(T &x, Update update, std::false_t
 
 // ---- Native instructions. Each overload exists only where it gives what the statement would. ----
 
+template <class Op> using Adds = When<std::is_same<Op, Sum>::value || std::is_same<Op, Difference>::value>;
 template <class T> using IsWord = When<std::is_integral<T>::value && (sizeof(T) == 4 || sizeof(T) == 8)>;
 template <class T> using IsReal = When<std::is_same<T, float>::value || std::is_same<T, double>::value>;
 template <class T, class V> using IfWords = std::enable_if_t<IsWord<T>::value && std::is_integral<V>::value, T>;
-template <class T, class V> using IfReals = std::enable_if_t<IsReal<T>::value && std::is_arithmetic<V>::value, T>;
+template <class T, class V>
+using Absorbs = When<std::is_arithmetic<V>::value && std::is_same<T, decltype(T() + V())>::value>;
+template <class T, class V> using IfReals = std::enable_if_t<IsReal<T>::value && Absorbs<T, V>::value, T>;
 
 #define OFFRAMP_NATIVE(Op, instruction, operand)                                                                       \
   template <class T, class V> OFFRAMP_D IfWords<T, V> device_apply(Op, T &x, V v, int) {                               \
@@ -126,6 +129,13 @@ template <class T, class V> OFFRAMP_D IfOrdered<T, V> device_apply(Maximum, T &x
 template <class Op, class T, class V> OFFRAMP_D T device_apply(Op, T &x, const V &v, long) {
   return device_modify(
       x, [&](const T &old) { return Op::apply(old, v); }, FitsWord<T>());
+}
+
+// A float and a double are added in double. If the double is a float too, adding floats rounds to the same.
+template <class Op, class V>
+OFFRAMP_D std::enable_if_t<Adds<Op>::value && std::is_same<V, double>::value, float> device_apply(Op op, float &x, V v,
+                                                                                                  int) {
+  return float(v) == v ? device_apply(op, x, float(v), 0) : device_apply(op, x, v, 0L);
 }
 
 template <class T> OFFRAMP_D T replace(T &x, const T &after) {
@@ -210,16 +220,24 @@ template <class Op, class T, class V> OFFRAMP_D void accumulate(T &target, const
   device_update<Op>(target, value);
 }
 
+// The complex number that `T() += value` adds. Only C adds one to a wider real number.
+template <class T, class V, class = void> struct Addend { using Type = std::conditional_t<IsComplex<V>::value, V, T>; };
+template <class T, class V> struct Addend<T, V, decltype(void(any<T>() + any<V>()))> {
+  using Sum = decltype(any<T>() + any<V>());
+  using Type = std::conditional_t<IsComplex<Sum>::value, Sum, T>;
+};
+
 template <class Op, class T, class V> OFFRAMP_D void accumulate(T &target, const V &value, std::true_type) {
+  const typename Addend<T, Plain<V>>::Type addend(value);
   auto *parts = reinterpret_cast<decltype(target.real()) *>(&target);
-  device_update<Op>(parts[0], T(value).real());
-  device_update<Op>(parts[1], T(value).imag());
+  device_update<Op>(parts[0], addend.real());
+  device_update<Op>(parts[1], addend.imag());
 }
 
 } // namespace detail
 
 template <class Op, class X, class V> OFFRAMP_D void accumulate(X &target, const V &value) {
-  constexpr bool adds = std::is_same<Op, Sum>::value || std::is_same<Op, Difference>::value;
+  constexpr bool adds = detail::Adds<Op>::value;
   detail::accumulate<Op>(const_cast<Plain<X> &>(target), value, When < adds && IsComplex<Plain<X>>::value > ());
 }
 

@@ -21,6 +21,8 @@
 
 namespace offramp {
 
+template <class Enumeration> using Underlying = std::underlying_type_t<Enumeration>;
+
 // A compound literal is an object, which lasts here to the end of its statement.
 template <class T> OFFRAMP_HD T &literal(T &&object) { return object; }
 
@@ -36,6 +38,7 @@ template <class T> OFFRAMP_HD bool step_after(T &flag, int step) {
 namespace offramp_c {
 
 OFFRAMP_HD int abs(int x) { return x < 0 ? -x : x; }
+template <class T> OFFRAMP_HD int isinf(T x) { return (x == T(INFINITY)) - (x == -T(INFINITY)); }
 
 // <tgmath.h> asks for the overloads.
 #ifndef OFFRAMP_TYPE_GENERIC_MATH

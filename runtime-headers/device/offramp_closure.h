@@ -1,4 +1,4 @@
-// A lambda that a template hands to device code. Compilers lay out captures as they please, and nvcc cannot name a
+// A lambda that device code gets a copy of. Compilers lay out captures as they please, and nvcc cannot name a
 // lambda's type in a kernel's. So the captures travel in a struct, from which each side makes the lambda again.
 #pragma once
 
@@ -9,12 +9,24 @@
 
 namespace offramp {
 
-// ---- Captures. `get` is what the lambda sees, and `to_device` makes that valid in a kernel. ----
+// ---- Captures. `get` is what the lambda sees. `to_device` makes a copy of `original` valid in a kernel. ----
+
+enum class Written { no, unless_pointer, yes };
 
 namespace detail {
 
-template <class T> void translate_in_place(offramp_op *, T &) {}
-template <class T> void translate_in_place(offramp_op *op, T *&pointer) { pointer = translated(op, pointer); }
+template <class T, Written How>
+using IsWritten = When<How == Written::yes || (How == Written::unless_pointer && !std::is_pointer<Value<T>>::value)>;
+
+template <class T> void translate_in_place(offramp_op *, T &, const T &) {}
+template <class T> void translate_in_place(offramp_op *op, T *&pointer, T *const &) {
+  pointer = translated(op, pointer);
+}
+
+inline bool is_present(offramp_op *op, offramp_address address) {
+  void *begin, *end;
+  return offramp_extent(op, address, &begin, &end);
+}
 
 template <class T> struct Stored {
   mutable T value;
@@ -36,28 +48,45 @@ template <class T> struct ByCopy : detail::Stored<Value<T>> {
   using detail::Stored<Value<T>>::Stored;
   OFFRAMP_HD T &get() const { return const_cast<T &>(this->value); }
   void map(offramp_op *op, unsigned flags) const { map_captures(op, flags, this->value); }
-  void to_device(offramp_op *op) {
+  void to_device(offramp_op *op, const ByCopy &original) {
     using detail::translate_in_place;
-    translate_in_place(op, this->value);
+    translate_in_place(op, this->value, original.value);
+  }
+};
+
+// A copy that a `mutable` lambda changes. It is mapped, so that threads share it and the host's lambda gets it back.
+template <class T> struct State : detail::Stored<T> {
+  static_assert(!std::is_pointer<T>::value,
+                "offramp: device code cannot call a lambda that changes its copy of a pointer");
+  const char *name;
+  T *on_device = nullptr;
+
+  template <class Original>
+  State(const char *name, const Original &original) : detail::Stored<T>(original), name(name) {}
+  OFFRAMP_HD T &get() const { return on_device ? *on_device : this->value; }
+  void map(offramp_op *op, unsigned flags) const { map_implicit(op, flags | OFFRAMP_TOFROM, name, this->value); }
+  void to_device(offramp_op *op, const State &original) {
+    T *const home = std::addressof(original.value);
+    if (detail::is_present(op, (offramp_address)home)) on_device = translated(op, home, name);
   }
 };
 
 // What the lambda may change must be on the device. Anything else is copied there if it is not.
 template <class T, bool Changes> struct ByReference {
-  static constexpr bool is_small = !Changes && IsScalar<T>::value;
+  static constexpr bool is_closure = IsClosure<Value<T>>::value;
+  static constexpr bool is_small = !Changes && std::is_scalar<Value<T>>::value;
   const char *name;
   T *address;
   mutable std::conditional_t<is_small, Value<T>, char> copy;
 
   OFFRAMP_HD T &get() const { return is_small && !address ? *(T *)&copy : *address; }
   void map(offramp_op *op, unsigned flags) const {
-    if (Changes) map_implicit(op, flags | OFFRAMP_TOFROM, name, *address);
+    if (Changes && !is_closure) map_implicit(op, flags | OFFRAMP_TOFROM, name, *address);
     map_captures(op, flags, *address);
   }
-  void to_device(offramp_op *op) {
-    void *begin, *end;
-    const bool is_rebuilt = !Changes && (std::is_pointer<Value<T>>::value || IsClosure<Value<T>>::value);
-    if (Changes || (!is_rebuilt && offramp_extent(op, (offramp_address)address, &begin, &end)))
+  void to_device(offramp_op *op, const ByReference &) {
+    const bool holds_addresses = is_closure || (!Changes && std::is_pointer<Value<T>>::value);
+    if (!holds_addresses && (Changes || detail::is_present(op, (offramp_address)address)))
       address = translated(op, address, name);
     else
       carry(op, When<is_small>());
@@ -75,9 +104,24 @@ private:
 };
 
 template <class T> ByCopy<const Value<T>> by_copy(T &&value) { return ByCopy<const Value<T>>(value); }
-template <class T> ByCopy<Value<T>> by_mutable_copy(T &&value) { return ByCopy<Value<T>>(value); }
 
-template <bool Changes, class T> ByReference<T, Changes> by_reference(const char *name, T &object) {
+namespace detail {
+template <class T, class Original> ByCopy<T> mutable_copy(const char *, Original &value, std::false_type) {
+  return ByCopy<T>(value);
+}
+template <class T, class Original> State<T> mutable_copy(const char *name, Original &value, std::true_type) {
+  return {name, value};
+}
+} // namespace detail
+
+// A closure looks after its own state.
+template <Written How, class T> auto by_mutable_copy(const char *name, T &&value) {
+  constexpr bool is_state = detail::IsWritten<T, How>::value && !IsClosure<Value<T>>::value;
+  return detail::mutable_copy<Value<T>>(name, value, When<is_state>());
+}
+
+template <Written How, class T>
+ByReference<T, detail::IsWritten<T, How>::value> by_reference(const char *name, T &object) {
   return {name, std::addressof(object), {}};
 }
 
@@ -85,7 +129,7 @@ namespace detail {
 
 template <size_t Index, class Capture> struct Slot { Capture capture; };
 
-template <size_t Index, class Capture> const Capture &slot(const Slot<Index, Capture> &);
+template <size_t Index, class Capture> const Capture &slot(const Slot<Index, Capture> &own) { return own.capture; }
 
 template <class Indices, class... C> struct Captures;
 
@@ -98,9 +142,9 @@ template <size_t... Index, class... C> struct Captures<std::index_sequence<Index
     const int each[] = {(Slot<Index, C>::capture.map(op, flags), 0)..., 0};
     (void)each, (void)op, (void)flags;
   }
-  void to_device(offramp_op *op) {
-    const int each[] = {(Slot<Index, C>::capture.to_device(op), 0)..., 0};
-    (void)each, (void)op;
+  void to_device(offramp_op *op, const Captures &original) {
+    const int each[] = {(Slot<Index, C>::capture.to_device(op, slot<Index>(original)), 0)..., 0};
+    (void)each, (void)op, (void)original;
   }
 };
 
@@ -122,7 +166,9 @@ template <class Tag, class Maker, class Captures> struct Closure {
   template <class... A> OFFRAMP_HD decltype(auto) operator()(A &&...arguments) const {
     return captures.template lambda<Maker>()(static_cast<A &&>(arguments)...);
   }
-  friend void translate_in_place(offramp_op *op, Closure &closure) { closure.captures.to_device(op); }
+  friend void translate_in_place(offramp_op *op, Closure &closure, const Closure &original) {
+    closure.captures.to_device(op, original.captures);
+  }
 };
 
 template <class Tag, class Maker, class Captures> Closure<Tag, Maker, Captures> closure(Captures &captures) {
@@ -137,7 +183,7 @@ template <class... P> void map_captures(offramp_op *op, unsigned flags, const Cl
 
 template <class... P> Closure<P...> for_device(offramp_op *op, const Closure<P...> &original) {
   Closure<P...> closure = original;
-  closure.captures.to_device(op);
+  closure.captures.to_device(op, original.captures);
   return closure;
 }
 

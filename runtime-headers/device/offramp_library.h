@@ -46,6 +46,7 @@ OFFRAMP_HD void *llvm_omp_target_dynamic_shared_alloc() {
 
 // A constant's value, for where nvcc would take the address of the host's variable.
 template <class T> OFFRAMP_HD constexpr T value_of(T constant) { return constant; }
+template <class T> OFFRAMP_HD constexpr const T &as_constant(const T &value) { return value; }
 
 // Where the program's own `min` or `max` has been renamed, these stand beside it as the standard's did.
 #define OFFRAMP_LIKE_STD(name, test)                                                                                   \

@@ -60,4 +60,24 @@ template <class Op, class T> OFFRAMP_HD Plain<T> initial(T &original) {
 // Whether T is a real and an imaginary part, so that a sum may add each alone.
 template <class T> struct IsComplex : std::false_type {};
 
+namespace detail {
+
+template <class T> using IsNumber = When<std::is_arithmetic<T>::value || std::is_enum<T>::value>;
+
+template <class Whole, class V, bool = IsComplex<Whole>::value> struct Widened {
+  using Wide = std::conditional_t<std::is_pointer<Whole>::value, long long, Whole>;
+  using Type = std::conditional_t<std::is_arithmetic<Wide>::value && IsNumber<V>::value, Wide, V>;
+};
+
+template <class Whole, class V> struct Widened<Whole, V, true> {
+  using Type = std::conditional_t<IsNumber<V>::value, Plain<decltype(any<Whole>().real())>, Whole>;
+};
+
+} // namespace detail
+
+// The `a` of `x + a + b`, in the type of the whole, so that `a + b` overflows and rounds no sooner than that.
+template <class Whole, class V> OFFRAMP_HD auto widened(V term) {
+  return static_cast<typename detail::Widened<Plain<Whole>, V>::Type>(term);
+}
+
 } // namespace offramp

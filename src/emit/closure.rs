@@ -1,9 +1,9 @@
-//! Lambdas and local classes that templates hand to device code, given names that a kernel's tag can hold.
+//! Lambdas and local classes that device code gets as objects, given names that a kernel's tag can hold.
 
 use super::Emitter;
 use super::cxx::declare_tag;
 use super::text::Text;
-use crate::plan::{Closure, LambdaCapture, Taken};
+use crate::plan::{Closure, LambdaCapture, Taken, Written};
 use crate::preprocess::TokenRange;
 use crate::rewrite::Edits;
 use crate::source::quote;
@@ -18,9 +18,13 @@ pub fn wrap(emitter: &Emitter, closure: &Closure, edits: &mut Edits) {
         let name = emitter.name(captured.symbol);
         let value = captured.initializer.map_or(name.clone(), |expr| text.expr(expr));
         match captured.taken {
-            Taken::Copy { is_mutable: false } => format!("offramp::by_copy({value})"),
-            Taken::Copy { is_mutable: true } => format!("offramp::by_mutable_copy({value})"),
-            Taken::Reference { changes } => format!("offramp::by_reference<{changes}>({}, {value})", quote(&name)),
+            Taken::Copy => format!("offramp::by_copy({value})"),
+            Taken::MutableCopy(written) => {
+                format!("offramp::by_mutable_copy<{}>({}, {value})", spell(written), quote(&name))
+            }
+            Taken::Reference(written) => {
+                format!("offramp::by_reference<{}>({}, {value})", spell(written), quote(&name))
+            }
         }
     };
     let parameter = |(index, captured): (usize, &LambdaCapture)| {
@@ -29,12 +33,22 @@ pub fn wrap(emitter: &Emitter, closure: &Closure, edits: &mut Edits) {
     let values: Vec<_> = closure.captures.iter().map(taken).collect();
     let parameters: Vec<_> = closure.captures.iter().enumerate().map(parameter).collect();
     let margin = emitter.margin(lambda.range.start);
-    let head = [
-        format!("__extension__({{\n{margin}  auto {captures} = offramp::captures({});", values.join(", ")),
-        format!("struct {maker} {{"),
-        format!("  static __host__ __device__ auto with({}) {{", parameters.join(&format!(",\n{margin}        "))),
-        "    return [&]".into(),
-    ];
+    let constants: Vec<_> = closure
+        .constants
+        .iter()
+        .map(|&symbol| emitter.name(symbol))
+        .map(|name| (namer.fresh(&format!("{name}_value")), name))
+        .collect();
+    let mut head =
+        vec![format!("__extension__({{\n{margin}  auto {captures} = offramp::captures({});", values.join(", "))];
+    head.extend(constants.iter().map(|(value, name)| format!("constexpr auto {value} = {name};")));
+    head.push(format!("struct {maker} {{"));
+    head.push(format!(
+        "  static __host__ __device__ auto with({}) {{",
+        parameters.join(&format!(",\n{margin}        "))
+    ));
+    head.extend(constants.iter().map(|(value, name)| format!("    static constexpr auto {name} = {value};")));
+    head.push("    return [&]".into());
     edits.replace(closure.list, head.join(&format!("\n{margin}  ")));
     // `constexpr auto name = ...`
     let specifier = lambda.range.start.saturating_sub(4);
@@ -47,6 +61,14 @@ pub fn wrap(emitter: &Emitter, closure: &Closure, edits: &mut Edits) {
         ";\n{margin}    }}\n{margin}  }};\n{margin}  offramp::closure<{tag}, {maker}>({captures});\n{margin}}})"
     );
     edits.after(lambda.range.end - 1, tail);
+}
+
+fn spell(written: Written) -> &'static str {
+    match written {
+        Written::No => "offramp::Written::no",
+        Written::UnlessPointer => "offramp::Written::unless_pointer",
+        Written::Yes => "offramp::Written::yes",
+    }
 }
 
 /// Turns `this->member` into the parameter that stands for it.

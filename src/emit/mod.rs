@@ -25,7 +25,7 @@ use crate::plan::{OperationKind, Plan};
 use crate::preprocess::{TokenId, TokenRange};
 use crate::rewrite::Edits;
 use crate::source::Language;
-use crate::syntax::{Program, RecordId, ScopeKind, SymbolId};
+use crate::syntax::{EnumId, Program, RecordId, ScopeKind, SymbolId, Type};
 use names::{Namer, Renames};
 
 #[derive(Default)]
@@ -136,6 +136,14 @@ impl Emitter<'_> {
         self.side.is_some()
     }
 
+    /// Whether the type is `const`, in a language whose overloads and templates can tell.
+    fn can_tell_constant(&self, ty: &Type) -> bool {
+        ty.is_constant()
+            && !self.is_c()
+            && !self.program.unit.is_from_fortran()
+            && !self.program.is_variably_modified(ty)
+    }
+
     fn fresh(&self, base: &str) -> String {
         self.namer.borrow_mut().fresh(base)
     }
@@ -164,6 +172,11 @@ impl Emitter<'_> {
     /// A structure or a union of C, in the side file.
     fn record_name(&self, record: RecordId) -> String {
         self.side.as_ref().map(|side| side.record(self.program, record)).unwrap_or_default()
+    }
+
+    /// The integer type that C gives an enumeration, in the side file.
+    fn enum_name(&self, id: EnumId) -> String {
+        self.side.as_ref().map(|side| side.enumeration(self.program, id)).unwrap_or_default()
     }
 
     /// A directive, as a comment.

@@ -28,7 +28,8 @@ const VOCABULARY: &str = "offramp run rank size trips take barrier mine get begi
     Element Implicit Base Initial Total Ticket Slices Owner View Address Bounds Types Constant Template \
     algorithm table Name Captured captures closure by_copy by_reference with split Warp Divisor Padding Patches expect_result teams_unseen own_trips \
     Memory shared_or_none global threads_seen InPlace clear start_with avoid_read_only_path \
-    wrapping Test apart holds fits is_truth_value reorders Number Own OnDevice fetched carried carry_back ForNumbers";
+    wrapping Test apart holds fits is_truth_value reorders Number Own OnDevice fetched carried carry_back ForNumbers \
+    by_mutable_copy Written no yes unless_pointer Plain as_constant";
 
 /// Functions that CUDA defines for the host in a pass that no macro of ours reaches, or that `std` has too.
 const VENDOR_FUNCTIONS: &str = "min max umin umax llmin llmax ullmin ullmax rsqrt rsqrtf rcbrt rcbrtf normcdf normcdff \

@@ -18,9 +18,9 @@ enum Change<'p> {
 fn order(change: &Change) -> u8 {
     match change {
         Change::Planned(Rewrite::ByLeader { .. }) => 4,
-        Change::Planned(Rewrite::Hoisted(_)) => 3,
+        Change::Planned(Rewrite::Hoisted(_) | Rewrite::Constant(_)) => 3,
         Change::Language(_) => 2,
-        Change::Planned(Rewrite::ValueOf) => 1,
+        Change::Planned(Rewrite::ValueOf { .. }) => 1,
         Change::Planned(_) => 0,
     }
 }
@@ -45,6 +45,7 @@ impl Device<'_> {
     /// `roots` hold all the code that will be quoted.
     pub(super) fn make_changes(&mut self, roots: &[Node]) {
         let (program, body) = (self.program, self.body);
+        self.keep_meanings(roots);
         let mut changes: Vec<(TokenRange, Change)> = Vec::new();
         let mut seen = std::collections::HashSet::new();
         for (range, rewrite) in
@@ -92,7 +93,12 @@ impl Device<'_> {
             Rewrite::Member => format!("{}->{}", self.own, self.text.words(range)),
             Rewrite::This => self.own.clone(),
             &Rewrite::Global(symbol) => self.global(symbol),
-            Rewrite::ValueOf => format!("offramp::value_of({})", self.text.range(range)),
+            &Rewrite::ValueOf { is_lvalue } => {
+                let value = format!("offramp::value_of({})", self.text.range(range));
+                if is_lvalue { format!("offramp::as_constant({value})") } else { value }
+            }
+            Rewrite::Constant(value) if program.text(range.start - 1) == "=" => value.to_string(),
+            Rewrite::Constant(value) => format!("({value})"),
             &Rewrite::Private(variable) => self.variable_name(variable),
             &Rewrite::Query(Query::Rank(group)) => format!("int({})", self.rank(group)),
             &Rewrite::Query(Query::Size(group)) => format!("int({})", self.size(group)),

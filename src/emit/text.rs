@@ -84,6 +84,13 @@ impl<'a> Text<'a> {
         }
     }
 
+    /// The same, with `text` in place of `part`.
+    pub fn words_with(&self, range: TokenRange, part: ExprId, text: String) -> String {
+        let part = self.emitter.program[part].range;
+        let [before, after] = [TokenRange::new(range.start, part.start), TokenRange::new(part.end, range.end)];
+        format!("{}{text} {}", self.words(before), self.words(after))
+    }
+
     pub fn token(&self, token: TokenId) -> String {
         self.words(TokenRange::single(token))
     }

@@ -8,7 +8,7 @@ use super::names::Namer;
 use super::text::Text;
 use crate::plan::{Path, PathStep};
 use crate::preprocess::TokenRange;
-use crate::syntax::{ExprId, ExprKind, NumberClass, Qualifiers, SymbolId, SymbolKind, Type, TypeKind};
+use crate::syntax::{Constness, ExprId, ExprKind, NumberClass, Qualifiers, SymbolId, SymbolKind, Type, TypeKind};
 
 /// A type as the text before and after a declared name.
 #[derive(Clone)]
@@ -58,6 +58,12 @@ impl Spelling {
         Self { before: format!("{}{gap}__restrict__", self.before), ..self }
     }
 
+    /// For anything but an array.
+    pub fn constant(self) -> Self {
+        let is_pointer = self.before.ends_with('*');
+        self.qualified(Qualifiers { constant: true, ..Qualifiers::default() }, is_pointer)
+    }
+
     fn qualified(self, qualifiers: Qualifiers, is_pointer: bool) -> Self {
         let words = [(qualifiers.constant, "const"), (qualifiers.volatile, "volatile")];
         words.into_iter().filter(|word| word.0).fold(self, |Self { before, after }, (_, word)| {
@@ -94,12 +100,20 @@ pub struct Types<'a> {
     /// The kernel's tokens. A variable from outside them has its type named before the kernel, where it is in scope.
     inside: Option<TokenRange>,
     aliases: RefCell<BTreeMap<Option<SymbolId>, String>>,
+    /// The same, with any reference kept.
+    exact_aliases: RefCell<BTreeMap<SymbolId, String>>,
     pub namer: RefCell<Namer>,
 }
 
 impl<'a> Types<'a> {
     pub fn new(emitter: &'a Emitter<'a>, inside: Option<TokenRange>, namer: Namer) -> Self {
-        Self { emitter, inside, aliases: RefCell::default(), namer: RefCell::new(namer) }
+        Self {
+            emitter,
+            inside,
+            aliases: RefCell::default(),
+            exact_aliases: RefCell::default(),
+            namer: RefCell::new(namer),
+        }
     }
 
     pub fn fresh(&self, base: &str) -> String {
@@ -112,7 +126,19 @@ impl<'a> Types<'a> {
         let alias = |(&symbol, name): (&Option<SymbolId>, &String)| {
             format!("using {name} = offramp::Object<decltype({})>;", source(symbol))
         };
-        self.aliases.borrow().iter().map(alias).collect()
+        let exact =
+            |(&symbol, name): (&SymbolId, &String)| format!("using {name} = decltype({});", source(Some(symbol)));
+        self.aliases.borrow().iter().map(alias).chain(self.exact_aliases.borrow().iter().map(exact)).collect()
+    }
+
+    pub fn region(&self) -> Option<TokenRange> {
+        self.inside
+    }
+
+    /// What `decltype` gives for a variable before the kernel.
+    pub fn exactly(&self, symbol: SymbolId) -> String {
+        let name = || self.fresh(&format!("{}_declared", self.emitter.program[symbol].name));
+        self.exact_aliases.borrow_mut().entry(symbol).or_insert_with(name).clone()
     }
 
     /// The compiler's word for the type of a variable, or of `this`.
@@ -181,7 +207,22 @@ impl<'a> Types<'a> {
         let is_local = matches!(variable.kind, SymbolKind::Local | SymbolKind::Parameter);
         let is_inner = self.inside.is_none_or(|inside| inside.contains(variable.token));
         let is_spellable = self.emitter.is_c() || !variable.ty.deduced;
-        self.spell(ty, Trust { names: is_local, lengths: is_local && is_inner }, text).filter(|_| is_spellable)
+        let names = is_local && (is_inner || self.is_written_alike(ty));
+        self.spell(ty, Trust { names, lengths: is_local && is_inner }, text).filter(|_| is_spellable)
+    }
+
+    /// Whether the names that `ty` was written with mean the same in the kernel, whose parameters hide the variables.
+    fn is_written_alike(&self, ty: &Type) -> bool {
+        let program = self.emitter.program;
+        let is_alike = |(name, inside): (TokenRange, TokenRange)| {
+            program.resolves_alike(name, program.directives_in(inside).start)
+                && program.mentions(name).iter().all(|&(_, symbol)| {
+                    !program[symbol].is_variable() || program.symbol_constness(symbol) == Constness::Constant
+                })
+        };
+        ty.written
+            .zip(self.inside)
+            .map_or_else(|| ty.element().is_none_or(|element| self.is_written_alike(&element)), is_alike)
     }
 
     /// The type after the first `steps` steps of a path, without qualifiers.
@@ -249,7 +290,7 @@ impl<'a> Types<'a> {
             TypeKind::Number(number) if number.class == NumberClass::Bool => "bool".into(),
             TypeKind::Number(number) => number.name.into(),
             TypeKind::Complex(part) => format!("offramp::Complex<{}>", part.name),
-            &TypeKind::Enum(id) if is_c => if program[id].has_negative { "int" } else { "unsigned" }.into(),
+            &TypeKind::Enum(id) if is_c => self.emitter.enum_name(id),
             &TypeKind::Record(record) if is_c => self.emitter.record_name(record),
             TypeKind::Pointer(to) => {
                 return Some(self.spell(to, trust, text)?.pointer().qualified(ty.qualifiers, true));

@@ -31,10 +31,14 @@ pub fn operator_name(operator: Operator) -> &'static str {
 }
 
 fn operand(text: &Text, update: &Update) -> String {
-    match update.operand {
-        Operand::One => "1".into(),
-        Operand::Expr(operand) => text.inline(operand),
-        Operand::Tail(range) => text.words(range),
+    let widened =
+        |Widening { term, whole }| format!("offramp::widened<decltype({})>({})", text.inline(whole), text.inline(term));
+    match (update.operand, update.widening) {
+        (Operand::One, _) => "1".into(),
+        (Operand::Expr(operand), None) => text.inline(operand),
+        (Operand::Expr(_), Some(widening)) => widened(widening),
+        (Operand::Tail(range), None) => text.words(range),
+        (Operand::Tail(range), Some(widening)) => text.words_with(range, widening.term, widened(widening)),
     }
 }
 

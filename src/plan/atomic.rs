@@ -1,7 +1,7 @@
 //! Reads the statement of an atomic construct.
 
 use super::analysis::Analysis;
-use super::device::{Atomic, AtomicAction, Captured, Moment, Operand, Operator, Update};
+use super::device::{Atomic, AtomicAction, Captured, Moment, Operator, Update};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::directive::{AtomicKind, ClauseKind};
 use crate::syntax::{BinaryOp, ExprId, ExprKind, StmtId, StmtKind, SymbolKind};
@@ -68,8 +68,13 @@ impl Reader<'_> {
 
     fn write(&self, stmt: StmtId) -> Option<AtomicAction> {
         let (target, value) = self.assignment(stmt)?;
-        let update = Update { target, operator: Operator::Exchange, operand: Operand::Expr(value), reversed: false };
-        Some(AtomicAction::Update(update))
+        Some(AtomicAction::Update(Update::new(target, Operator::Exchange, value)))
+    }
+
+    /// `x = (T)(x op e)`, where the assignment would convert to `T` anyway. Fortran's conversions are spelt so.
+    fn converted_update(&self, stmt: StmtId) -> Option<Update> {
+        let (target, value) = self.assignment(stmt)?;
+        self.analysis.assigned_update(target, self.analysis.unconverted(value, target))
     }
 
     /// The other side of `x == e`.
@@ -98,7 +103,8 @@ impl Reader<'_> {
     }
 
     fn change(&self, stmt: StmtId) -> Option<Form> {
-        let update = self.analysis.update_statement(stmt).map(|update| (AtomicAction::Update(update), None));
+        let update = self.analysis.update_statement(stmt).or_else(|| self.converted_update(stmt));
+        let update = update.map(|update| (AtomicAction::Update(update), None));
         update.or_else(|| self.swap(stmt).filter(|_| self.compares))
     }
 

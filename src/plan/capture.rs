@@ -4,17 +4,18 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::analysis::{Aliases, Analysis, Base, Directness, Effects, Location};
 use super::data::flags_of;
+use super::lambdas;
 use super::model::{DataFlag, Passing};
 use crate::directive::{
     Category, ClauseKind, Construct, DataAction, DefaultKind, DefaultmapBehaviour, Directive, Model,
 };
 use crate::preprocess::TokenRange;
-use crate::syntax::{Constness, ExprId, ExprKind, FunctionId, Program, StmtId, SymbolId, SymbolKind};
+use crate::syntax::{Constness, ExprId, Program, StmtId, SymbolId};
 
 /// In order of precedence, weakest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Listing {
-    /// A data construct around the region names it, or a part of it.
+    /// A data construct around the region names it or a part of it, or a lambda refers to it.
     Visible,
     Part,
     /// It is reduced or copied out, which implies a map.
@@ -30,7 +31,11 @@ pub struct Rules<'a> {
     program: &'a Program<'a>,
     directive: &'a Directive,
     listed: BTreeMap<SymbolId, Listing>,
+    /// What the lambdas that it names capture by reference, and whether they write it. OpenMP maps those.
+    referred: BTreeMap<SymbolId, bool>,
     mappable: &'a HashSet<SymbolId>,
+    /// Of the directive.
+    pub index: usize,
     pub body: StmtId,
     pub range: TokenRange,
     pub effects: Effects,
@@ -48,13 +53,6 @@ pub struct Rules<'a> {
     pub asks_for_sizes: bool,
     /// Its clauses may ask for one team of one thread, which runs a loop in order.
     pub may_be_one_thread: bool,
-}
-
-/// The lambda that a variable is initialised with.
-pub fn lambda_of(program: &Program, symbol: SymbolId) -> Option<FunctionId> {
-    let variable = &program[symbol];
-    let ExprKind::Lambda(lambda) = program[program.bare(variable.initializer?)].kind else { return None };
-    ((variable.kind == SymbolKind::Local || variable.is_static()) && variable.ty.is_unknown()).then_some(lambda)
 }
 
 impl<'a> Rules<'a> {
@@ -105,6 +103,13 @@ impl<'a> Rules<'a> {
             .map(|symbol| analysis.location_of(Some(symbol)))
             .filter(|location| matches!(location.base, Base::Reference(_)));
         let references = references.collect();
+        let referred = lambdas::referred_to(analysis, range);
+        let needs_storage = |&(&symbol, &is_written): &(&SymbolId, &bool)| {
+            is_written || effects.changes(symbol) || analysis.survey.mappable.contains(&symbol)
+        };
+        for (&symbol, _) in referred.iter().filter(needs_storage) {
+            listed.entry(symbol).or_insert(Listing::Visible);
+        }
         let allows_workers = !effects.calls.is_collective;
         let rules = Self {
             analysis,
@@ -113,7 +118,9 @@ impl<'a> Rules<'a> {
             program,
             directive,
             listed,
+            referred,
             mappable: &analysis.survey.mappable,
+            index,
             body,
             range,
             effects,
@@ -224,6 +231,7 @@ impl<'a> Rules<'a> {
             }
             _ if ty.is_pointer() => Passing::Pointer,
             Some(Listing::Part | Listing::Visible) if ty.is_unknown() => Passing::BaseByType,
+            None if lambdas::has_state(self.program, symbol) => Passing::BaseByType,
             _ if is_mapped || listing.is_some() || !(ty.is_scalar() || ty.is_unknown()) => Passing::Mapped,
             _ if self.is_copied_scalar(symbol) => {
                 if ty.is_unknown() {
@@ -281,6 +289,7 @@ impl<'a> Rules<'a> {
         let is_aggregate = !ty.is_scalar() && listing.is_none();
         Some(match listing {
             Some(Listing::Result) => self.usual_flags(true, is_aggregate),
+            _ if self.referred.get(&symbol) == Some(&true) => self.usual_flags(true, is_aggregate),
             _ => self.implicit_flags(Some(symbol), ty.is_constant(), is_aggregate),
         })
     }

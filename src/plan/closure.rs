@@ -1,13 +1,13 @@
-//! The lambdas and local classes that templates hand to device code, and what the lambdas capture.
+//! The lambdas and local classes that device code gets as objects, and how the lambdas take their captures.
 
 use std::collections::BTreeSet;
 
 use super::Planner;
-use super::model::{Closure, LambdaCapture, Taken};
+use super::analysis::{Access, Directness, Effects};
+use super::model::{Closure, LambdaCapture, Taken, Written};
 use super::region::is_compute;
-use crate::diagnostic::Rule;
-use crate::preprocess::TokenRange;
-use crate::syntax::{Constness, ExprId, ExprKind, FunctionId, Program, RecordId, Site, SymbolId, SymbolKind};
+use crate::diagnostic::{Diagnostic, Rule};
+use crate::syntax::{Captured, ExprId, ExprKind, FunctionId, RecordId, Site, SymbolId, SymbolKind};
 
 impl Planner<'_> {
     pub(super) fn local_types(&mut self) {
@@ -34,46 +34,48 @@ impl Planner<'_> {
     fn closure(&mut self, lambda: FunctionId) -> Option<Closure> {
         let (program, function) = (self.program, &self.program[lambda]);
         let body = function.body.filter(|_| function.enclosing.is_some())?;
-        let list = capture_list(program, function.range);
-        let is_mutable = !program.keeps_its_object(lambda);
         let members = self.members_through_this(lambda)?;
         let effects = self.analysis.effects(body);
-        let mut captures: Vec<LambdaCapture> = Vec::new();
-        for (token, symbol) in program.mentions(function.range) {
-            let variable = &program[symbol];
-            let is_introduced = list.contains(variable.token);
-            let is_outer = match variable.kind {
-                SymbolKind::Local | SymbolKind::Parameter => !function.range.contains(variable.token),
-                SymbolKind::Field { .. } => {
-                    !matches!(program.text(token - 1), "." | "->" | "::")
-                        || members.iter().any(|&member| program[member].range.contains(token))
-                }
-                _ => false,
-            };
-            // A constant needs no capture, and the variables in an initialiser are the caller's business.
-            let is_needed = !list.contains(token) && program.symbol_constness(symbol) != Constness::Constant;
-            if !(is_introduced || (is_outer && is_needed)) || captures.iter().any(|known| known.symbol == symbol) {
-                continue;
-            }
-            if program.is_pack(symbol) {
-                let message = "a lambda that is handed to device code cannot capture a parameter pack";
-                self.report(Rule::Unsupported, program.token_span(token), message);
-            }
-            let taken = match is_by_reference(program, list, symbol) {
-                true => Taken::Reference { changes: effects.changes(symbol) && !self.is_only_followed(symbol) },
-                false => Taken::Copy { is_mutable },
-            };
-            let initializers = function.member_initializers.iter().copied();
-            let initializer =
-                initializers.filter(|_| is_introduced).find(|&expr| program[expr].range.start > variable.token);
-            captures.push(LambdaCapture { symbol, taken, initializer });
-        }
-        Some(Closure { lambda, list, captures, members })
+        let captures =
+            program.captures(lambda).into_iter().map(|captured| self.lambda_capture(lambda, captured, &effects));
+        let is_constant = |&symbol: &SymbolId| {
+            program[symbol].kind == SymbolKind::Local
+                && !function.range.contains(program[symbol].token)
+                && program.needs_no_capture(symbol)
+        };
+        let named = program.mentions(program[body].range).into_iter().map(|(_, symbol)| symbol);
+        let constants = named.filter(is_constant).collect::<BTreeSet<_>>().into_iter().collect();
+        Some(Closure { constants, lambda, list: program.capture_list(lambda), captures: captures.collect(), members })
     }
 
-    /// Calling a lambda does not change it.
-    fn is_only_followed(&self, symbol: SymbolId) -> bool {
-        super::lambda_of(self.program, symbol).is_some()
+    fn lambda_capture(&mut self, lambda: FunctionId, captured: Captured, effects: &Effects) -> LambdaCapture {
+        let (program, Captured { symbol, token, initializer, .. }) = (self.program, &captured);
+        let (symbol, span) = (*symbol, program.token_span(*token));
+        if program.is_pack(symbol) {
+            self.report(
+                Rule::Unsupported,
+                span,
+                "a lambda that is handed to device code cannot capture a parameter pack",
+            );
+        }
+        let changes = effects.accesses.iter().filter(|access| access.touches(symbol) && access.changes());
+        let how = |access: &Access| {
+            if access.directness == Directness::Direct { Written::Yes } else { Written::UnlessPointer }
+        };
+        let written = match super::lambda_of(program, symbol) {
+            Some(inner) if program.keeps_its_object(inner) => Written::No,
+            _ => changes.map(how).max().unwrap_or(Written::No),
+        };
+        let taken = match () {
+            () if captured.is_by_reference => Taken::Reference(written),
+            () if program.keeps_its_object(lambda) => Taken::Copy,
+            () => Taken::MutableCopy(written),
+        };
+        if matches!(taken, Taken::MutableCopy(Written::Yes)) && program[symbol].ty.is_pointer() {
+            let message = "a lambda that device code calls cannot change its copy of a pointer";
+            self.diagnostics.push(Diagnostic::new(Rule::Unsupported, span, message).help("keep an index instead"));
+        }
+        LambdaCapture { symbol, taken, initializer: *initializer }
     }
 
     /// Each `this->member`. Members are captured one by one, so any other use of the object is refused.
@@ -95,31 +97,9 @@ impl Planner<'_> {
         let Some(expr) = exprs.iter().copied().find(uses_object) else { return Some(members) };
         let message = "a lambda that is handed to device code can use its object's data members, but not the object";
         self.diagnostics.push(
-            crate::diagnostic::Diagnostic::new(Rule::Unsupported, program.span(expr), message)
+            Diagnostic::new(Rule::Unsupported, program.span(expr), message)
                 .help("copy the object to a local variable, and use that"),
         );
         None
-    }
-}
-
-/// With its brackets.
-fn capture_list(program: &Program, lambda: TokenRange) -> TokenRange {
-    let mut depth = 0;
-    let closes = |&token: &_| {
-        depth += i32::from(program.text(token) == "[") - i32::from(program.text(token) == "]");
-        depth == 0
-    };
-    TokenRange::new(lambda.start, lambda.ids().find(closes).map_or(lambda.end, |last| last + 1))
-}
-
-fn is_by_reference(program: &Program, list: TokenRange, symbol: SymbolId) -> bool {
-    let after = |token, words: &[&str]| words.contains(&program.text(token - 1));
-    let starts_entry = |token| after(token, &["[", ","]) || (after(token, &["&"]) && after(token - 1, &["[", ","]));
-    if program[symbol].is_field() {
-        return !list.ids().any(|token| program.text(token) == "this" && after(token, &["*"]));
-    }
-    match list.ids().find(|&token| program.text(token) == &*program[symbol].name && starts_entry(token)) {
-        Some(entry) => after(entry, &["&"]),
-        None => program.text(list.start + 1) == "&",
     }
 }

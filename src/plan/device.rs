@@ -379,8 +379,12 @@ pub enum Rewrite {
     Member,
     This,
     Global(SymbolId),
-    /// A constant that might be bound to a reference.
-    ValueOf,
+    /// A constant that might be bound to a reference. It stays an lvalue where that may choose the overload.
+    ValueOf {
+        is_lvalue: bool,
+    },
+    /// The initialiser of a constant, whose names are hidden where the kernel stands.
+    Constant(i128),
     Private(VariableId),
     Query(Query),
     /// The name of a routine that offramp's device library supplies.
@@ -425,6 +429,14 @@ pub struct Update {
     pub operand: Operand,
     /// `target = operand op target`
     pub reversed: bool,
+    pub widening: Option<Widening>,
+}
+
+/// Apart from its target, an operand would be worked out in another type. So `term` in it takes the type of `whole`.
+#[derive(Clone, Copy)]
+pub struct Widening {
+    pub term: ExprId,
+    pub whole: ExprId,
 }
 
 #[derive(Clone, Copy)]

@@ -159,39 +159,4 @@ impl Planner<'_> {
             }
         }
     }
-
-    /// A lambda is declared again in the kernel, which is right only while what it copied has not changed.
-    pub(super) fn check_lambdas(&mut self, region: &Region) {
-        let program = self.program;
-        for &symbol in region.kernels.iter().flat_map(|kernel| &kernel.redeclared) {
-            let (Some(lambda), Some(scope)) = (lambda_of(program, symbol), program[region.function].body) else {
-                continue;
-            };
-            let range = program[lambda].range;
-            let is_later = |access: &&analysis::Access| {
-                program[access.expr].range.start >= range.end
-                    && access.changes()
-                    && access.directness == analysis::Directness::Direct
-            };
-            let effects = self.analysis.effects(scope);
-            let is_by_reference = program.text(range.start + 1) == "&" && program.text(range.start + 2) == "]";
-            let is_copied = |root: SymbolId| {
-                !program[root].is_static()
-                    && program[root].token < range.start
-                    && program.mentions(range).iter().any(|&(_, named)| named == root)
-            };
-            if let Some(change) = effects
-                .accesses
-                .iter()
-                .filter(is_later)
-                .find(|access| !is_by_reference && access.root.is_some_and(is_copied))
-            {
-                let message = format!(
-                    "the lambda `{}` is used in device code, and this changes a variable after it was captured",
-                    program[symbol].name
-                );
-                self.report(Rule::Unsupported, program.span(change.expr), message);
-            }
-        }
-    }
 }

@@ -13,6 +13,7 @@ mod host_updates;
 mod host_version;
 mod implicit;
 mod inferred;
+mod lambdas;
 mod merged_loads;
 mod metadirective;
 mod model;
@@ -27,8 +28,8 @@ mod restrict;
 mod split;
 mod storage;
 
-pub use capture::lambda_of;
 pub use device::*;
+pub use lambdas::lambda_of;
 pub use metadirective::choose_variants;
 pub use model::*;
 
@@ -97,8 +98,13 @@ pub fn plan(program: &Program, options: &Options, diagnostics: &mut Vec<Diagnost
         return Plan::default();
     }
     let hosts: Vec<_> = computes.iter().filter_map(|index| program.sites[index].function).collect();
-    let mut analysis = Analysis::new(program, &hosts);
-    analysis.semantics = options.semantics;
+    let analyse = || {
+        let mut analysis = Analysis::new(program, &hosts);
+        analysis.semantics = options.semantics;
+        analysis
+    };
+    let mut analysis = analyse();
+    analysis.hand_over(lambdas::copied(program, &computes, analyse, diagnostics));
     let declared = declarations::read(&mut analysis, diagnostics);
     let reach = reach::explore(&analysis, &computes, &declared, options, diagnostics);
     let mut planner = Planner { program, analysis: &analysis, options, reach, plan: Plan::default(), diagnostics };

@@ -316,12 +316,14 @@ pub struct DeviceFunction {
     pub is_external: bool,
 }
 
-/// A lambda that a template hands to device code.
+/// A lambda that device code gets a copy of.
 pub struct Closure {
     pub lambda: FunctionId,
     /// Its capture list, with the brackets.
     pub list: TokenRange,
     pub captures: Vec<LambdaCapture>,
+    /// The function's constants that it names. They need no capture, but it may take their addresses.
+    pub constants: Vec<SymbolId>,
     /// Each `this->member` in it. The member is among the captures.
     pub members: Vec<ExprId>,
 }
@@ -335,8 +337,18 @@ pub struct LambdaCapture {
 
 #[derive(Clone, Copy)]
 pub enum Taken {
-    Copy { is_mutable: bool },
-    Reference { changes: bool },
+    Copy,
+    MutableCopy(Written),
+    Reference(Written),
+}
+
+/// Whether a lambda writes to a capture.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Written {
+    No,
+    /// It writes through a subscript, and only the compiler knows the type.
+    UnlessPointer,
+    Yes,
 }
 
 pub struct Global {

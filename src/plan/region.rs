@@ -98,7 +98,6 @@ impl Planner<'_> {
             let capture = self.capture(index, &rules, function, symbol, passing, items);
             region.captures.push(capture);
         }
-        self.check_lambdas(&region);
         region.on_host = host_version::plan(analysis, index, &region);
         Some(region)
     }

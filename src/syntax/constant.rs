@@ -60,8 +60,17 @@ impl Program<'_> {
             ExprKind::Unary(UnaryOp::Minus, inner) => converted(-value(*inner)?, &self.type_of(expr)),
             ExprKind::Unary(UnaryOp::Not, inner) => Some((value(*inner)? == 0).into()),
             ExprKind::Binary(op, left, right) => {
-                let result = operate(*op, value(*left)?, value(*right)?)?;
-                if result < 0 { converted(result, &self.type_of(expr)) } else { Some(result) }
+                let numbers = self.type_of(*left).number().zip(self.type_of(*right).number());
+                let common = numbers.filter(|_| !matches!(op, BinaryOp::Shl | BinaryOp::Shr)).map(|(a, b)| a.common(b));
+                let operand = |expr| match (value(expr)?, common) {
+                    (negative @ ..0, Some(common)) if common.class == NumberClass::Unsigned => {
+                        converted(negative, &common.into())
+                    }
+                    (value, _) => Some(value),
+                };
+                let (result, ty) = (operate(*op, operand(*left)?, operand(*right)?)?, self.type_of(expr));
+                let wraps = ty.number().is_some_and(|number| number.class == NumberClass::Unsigned);
+                if result < 0 || wraps { converted(result, &ty) } else { Some(result) }
             }
             ExprKind::Conditional(condition, yes, no) => value(if value(*condition)? != 0 { *yes } else { *no }),
             ExprKind::SizeOfType(ty) => Some(self.layout(ty, depth)?.0.into()),
@@ -207,7 +216,6 @@ impl Program<'_> {
                 self.layout(part, depth).map(|(bytes, align)| (2 * bytes, align))
             }
             TypeKind::Pointer(_) => Some((8, 8)),
-            TypeKind::Enum(_) if self.unit.language == Language::C => Some((4, 4)),
             TypeKind::Array(element, length) => {
                 let (bytes, align) = self.layout(element, depth)?;
                 Some((bytes.checked_mul(self.value_within((*length)?, depth)?.try_into().ok()?)?, align))

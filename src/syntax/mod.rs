@@ -3,6 +3,7 @@
 //! Reading never fails: what cannot be understood becomes an `Unread` node that still lists the names in it.
 
 mod c_family;
+mod captures;
 mod constant;
 mod library;
 mod tree;
@@ -14,13 +15,14 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::ops::Index;
 
+pub use captures::Captured;
 pub use constant::Constness;
 pub use tree::*;
 pub use types::*;
 pub use walk::Node;
 
 use crate::directive::Directive;
-use crate::preprocess::{TokenId, TokenRange, Unit};
+use crate::preprocess::{TokenId, TokenKind, TokenRange, Unit};
 use crate::source::{Presumed, Span};
 
 pub struct Program<'u> {
@@ -39,6 +41,8 @@ pub struct Program<'u> {
     pub references: Vec<Option<SymbolId>>,
     /// Every list of specifiers that names an enumeration, a record or a complex type, by its first token.
     pub type_mentions: BTreeMap<TokenId, TypeMention>,
+    /// The expression in each `decltype` or `typeof`, by its first token.
+    pub type_operands: BTreeMap<TokenId, ExprId>,
     clause_exprs: BTreeMap<TokenRange, ExprId>,
     /// By expression. Empty while the program is read, when a type may yet change.
     types: Vec<OnceCell<Type>>,
@@ -174,6 +178,37 @@ impl Program<'_> {
 
     pub fn lookup(&self, scope: ScopeId, name: &str) -> Option<SymbolId> {
         self.scopes_from(scope).find_map(|scope| self.lookup_in(scope, name, 0))
+    }
+
+    /// The namespace or class that a qualifier such as `a::b` or `::a` names in `scope`.
+    pub fn scope_named(&self, scope: ScopeId, qualifier: &str) -> Option<ScopeId> {
+        let inside = |symbol: SymbolId| match self[symbol].kind {
+            SymbolKind::Namespace(scope) => Some(scope),
+            _ => Some(self[self[symbol].ty.record()?].scope),
+        };
+        let mut names = qualifier.split("::");
+        let first = match names.next()? {
+            "" => ScopeId(0),
+            name => inside(self.lookup(scope, name)?)?,
+        };
+        names.try_fold(first, |outer, name| inside(self.lookup_in(outer, name, 0)?))
+    }
+
+    /// Whether the names in `range` would mean the same if it were written where the directive stands.
+    pub fn resolves_alike(&self, range: TokenRange, directive: usize) -> bool {
+        let (Some(site), place) = (self.sites.get(&directive), self.directives[directive].token) else { return false };
+        let is_declared = |&symbol: &SymbolId| {
+            self[symbol].token < place || matches!(self[self[symbol].scope].kind, ScopeKind::Record(_))
+        };
+        let is_looked_up = |&token: &TokenId| {
+            self.unit.tokens[token].kind == TokenKind::Identifier
+                && (token == range.start || !matches!(self.text(token - 1), "." | "->" | "::"))
+                && self.references[token].is_none_or(|symbol| !range.contains(self[symbol].token))
+        };
+        range.ids().filter(is_looked_up).all(|token| {
+            let found = |scope| self.lookup_in(scope, self.text(token), 0).filter(is_declared);
+            self.scopes_from(site.scope).find_map(found) == self.references[token]
+        })
     }
 }
 

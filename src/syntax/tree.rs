@@ -290,9 +290,12 @@ pub struct Record {
 }
 
 pub struct Enum {
-    /// The braces and what is between them.
+    pub tag: Option<Rc<str>>,
+    /// From the underlying type, if that is given, to the closing brace.
     pub body: Option<TokenRange>,
-    pub has_negative: bool,
+    /// Those before the tag, and those after the body.
+    pub attributes: [TokenRange; 2],
+    pub first: Option<SymbolId>,
 }
 
 #[derive(Clone)]

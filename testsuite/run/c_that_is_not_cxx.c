@@ -6,6 +6,10 @@
 #include <stdlib.h>
 
 enum colour { RED, GREEN = 5, BLUE };
+enum __attribute__((packed)) small { NONE, SOME };
+typedef enum { LOW = -300, HIGH } __attribute__((packed)) Level;
+enum wide { HUGE_BIT = 1L << 40 };
+enum letter { LETTER = 'a' };
 typedef struct {
   float x, y;
 } Point;
@@ -81,6 +85,37 @@ static void arrays(int n, int m) {
   free(heap);
 }
 
+#pragma omp declare target
+char initial(void) { return __func__[0]; }
+#pragma omp end declare target
+
+static void names_and_enumerations(void) {
+  enum small few[4] = {NONE, SOME, SOME};
+  struct {
+    Level level;
+    enum small tag : 2;
+    enum wide wide;
+  } all = {HIGH, SOME, HUGE_BIT};
+  enum letter letter = LETTER;
+  const int n = 4, cells = n * n;
+  long out[5];
+  {
+    const int n = 10;
+#pragma omp target map(from : out)
+    {
+      out[0] = few[2] + 10 * sizeof(enum small) + 100 * sizeof(Level) + 1000 * sizeof SOME;
+      out[1] = all.level + all.tag + all.wide;
+      out[2] = letter - 200 > 0;
+      out[3] = sizeof __func__ + 100 * (__func__[0] == 'n' && initial() == 'i');
+      __auto_type code = 'a';
+      __typeof__(n > 1) truth = 5;
+      code += 200;
+      out[4] = cells + n + 100 * (code + truth);
+    }
+  }
+  CHECK(out[0] == 4211 && out[1] == HUGE_BIT - 298 && out[2] == 1 && out[3] == 123 && out[4] == 30226);
+}
+
 int main(void) {
   typedef short Point;
   struct {
@@ -122,5 +157,6 @@ int main(void) {
   }
   CHECK(out[0] == 0 && out[1] == 1 && out[2] == 1 && out[3] == 1 && out[4] == 0 && out[5] == 't' && out[6] == 488);
   arrays(5, 9);
+  names_and_enumerations();
   return VERDICT();
 }

@@ -6,6 +6,7 @@ program clauses
   integer, parameter :: n = 300
   integer :: values(n), bins(0:6), grid(2, 3), order(n), i, j, m, next, mine, bits, last, most, teams(4)
   integer, allocatable :: work(:), wide(:)
+  integer(1) :: narrow
   real(8) :: table(40, n), sums(n), stencil(3), peak, t, u
   complex :: z
   logical :: all_of, even, on_host
@@ -132,6 +133,16 @@ program clauses
     next = next + 2
   end do
   if (most /= n .or. next /= 2*n) error stop 'atomics that the host version keeps'
+
+  next = 1000; t = -0.5d0; narrow = 0
+  !$acc parallel loop copy(next, narrow)
+  do i = 1, 100
+    !$acc atomic update
+    next = next + t
+    !$acc atomic update
+    narrow = max(narrow, int(i, 1))
+  end do
+  if (next /= 900 .or. narrow /= 100) error stop 'atomics that convert'
   print '(a)', 'PASS'
 contains
   integer function bin_of(key)

@@ -9,6 +9,8 @@ use crate::syntax::*;
 pub struct Surroundings {
     /// The types that expressions are converted to as if by assignment.
     pub targets: HashMap<ExprId, Type>,
+    /// The initialisers that give their variables a type.
+    pub deducing: HashSet<ExprId>,
     /// Compound literals whose address is kept past their statement.
     pub outlasting: HashSet<ExprId>,
     /// Declarations that a label follows in their block.
@@ -31,6 +33,8 @@ impl Surroundings {
     fn statement(&mut self, program: &Program, function: FunctionId, stmt: StmtId) {
         match &program[stmt].kind {
             StmtKind::Declaration(variables) => {
+                let deduced = variables.iter().filter(|&&variable| program[variable].ty.deduced);
+                self.deducing.extend(deduced.filter_map(|&variable| program[variable].initializer));
                 for variable in
                     variables.iter().map(|&variable| &program[variable]).filter(|variable| !variable.ty.deduced)
                 {

@@ -64,17 +64,9 @@ fn declaration(emitter: &Emitter, side: &Side, id: SymbolId, text: &Text, types:
     match symbol.kind {
         SymbolKind::Enumerator(enumeration, _) => {
             let body = program[enumeration].body?;
-            if [body.start - 1, body.end]
-                .map(|token| program.text(token))
-                .iter()
-                .any(|word| matches!(*word, ")" | "__attribute__"))
-            {
-                emitter.refuse(body, "an enumeration with attributes is not supported in device code");
-            }
-            Some((
-                body.end - 1,
-                format!("enum{} {};", if program[enumeration].has_negative { "" } else { " : int" }, text.range(body)),
-            ))
+            let [leading, trailing] = program[enumeration].attributes.map(|range| text.words(range));
+            let parts = ["enum", &leading, side.enum_name(enumeration), &text.range(body), &trailing];
+            Some((body.end - 1, parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ") + ";"))
         }
         SymbolKind::Type if is_tag(program, id) || program.is_variably_modified(&symbol.ty) => None,
         SymbolKind::Type => {

@@ -13,7 +13,7 @@ use super::arrays;
 use super::device::Device;
 use super::types::unqualified;
 use crate::preprocess::TokenKind;
-use crate::syntax::{BinaryOp, ExprId, ExprKind, Node, Number, StmtId, StmtKind, SymbolId, UnaryOp};
+use crate::syntax::{BinaryOp, ExprId, ExprKind, Node, Number, StmtId, StmtKind, SymbolId, SymbolKind, UnaryOp};
 use conversions::Surroundings;
 
 /// The text that replaces `node`, if it needs any.
@@ -21,6 +21,7 @@ pub fn adapt(device: &Device, node: Node, around: &Surroundings) -> Option<Strin
     match node {
         Node::Expr(expr) => {
             let own = expression(device, expr, around);
+            let own = own.or_else(|| promoted(device, Some(expr).filter(|expr| around.deducing.contains(expr))?));
             match around.needs_address(device.program, expr) {
                 true => Some(format!("offramp::Address({})", own.unwrap_or_else(|| device.text.expr(expr)))),
                 false => own,
@@ -81,11 +82,20 @@ fn expression(device: &Device, expr: ExprId, around: &Surroundings) -> Option<St
     }
 }
 
-/// Character constants and truth values.
+/// The expression with the type that C gives it, where C++ gives it a narrower one.
+pub fn promoted(device: &Device, expr: ExprId) -> Option<String> {
+    let differs = is_int_only_in_c(device, expr) || is_promoted_only_in_c(device, expr);
+    differs.then(|| format!("+{}", device.text.operand(expr)))
+}
+
+/// Character constants, enumerators and truth values.
 fn is_int_only_in_c(device: &Device, expr: ExprId) -> bool {
     let (program, expr) = (device.program, device.program.bare(expr));
     match program[expr].kind {
         ExprKind::Literal => program.text(program[expr].range.start).starts_with('\''),
+        ExprKind::Name(name) => program.references[name].is_some_and(|symbol| {
+            matches!(program[symbol].kind, SymbolKind::Enumerator(_, value) if value.is_none_or(|value| i32::try_from(value).is_ok()))
+        }),
         ExprKind::Binary(BinaryOp::Comma, _, last) => is_int_only_in_c(device, last),
         ExprKind::Binary(..) => program.type_of(expr).number() == Some(Number::BOOL),
         ExprKind::Unary(op, _) => op == UnaryOp::Not,

@@ -11,7 +11,7 @@ use crate::emit::names::{Namer, Renames};
 use crate::plan::Plan;
 use crate::preprocess::{TokenKind, TokenRange};
 use crate::rewrite::{Destination, Edits, Excerpts};
-use crate::syntax::{Program, RecordId, SymbolId, SymbolKind, TypeKind};
+use crate::syntax::{Enum, EnumId, Program, RecordId, SymbolId, SymbolKind, TypeKind};
 
 /// Headers that C++ cannot read, or reads as something else.
 const NOT_REPEATED: [&str; 9] =
@@ -24,6 +24,7 @@ pub struct Side<'a> {
     /// The changes that a word needs wherever it stands.
     pub words: Edits,
     record_names: HashMap<RecordId, String>,
+    enum_names: Vec<String>,
     /// What the text so far names.
     pub(super) symbols: RefCell<BTreeSet<SymbolId>>,
     pub(super) records: RefCell<BTreeSet<RecordId>>,
@@ -48,11 +49,17 @@ impl<'a> Side<'a> {
                 .extend(symbols.map(|symbol| (symbol, crate::emit::names::on_device(&program[symbol].name))));
         }
         let record_names = name_types(program, namer, renames);
+        let enum_name = |enumeration: &Enum| match (enumeration.tag.as_deref(), enumeration.body) {
+            (Some(tag), None) => format!("enum {tag}"),
+            (tag, _) => namer.fresh(&format!("{}_enum", tag.unwrap_or("unnamed"))),
+        };
+        let enum_names = program.enums.iter().map(enum_name).collect();
         let mut side = Self {
             identity: format!("{}_{hash:08x}", stem.trim_matches('_')),
             excerpts: Rc::new(Excerpts::new(program.unit, Destination::SideFile)),
             words: Edits::default(),
             record_names,
+            enum_names,
             symbols: RefCell::default(),
             records: RefCell::default(),
             called_by_host: RefCell::default(),
@@ -89,7 +96,7 @@ impl<'a> Side<'a> {
                 TypeKind::Complex(part) => format!("offramp::Complex<{}>", part.name),
                 TypeKind::Record(record) if stands_alone && program[record].tag.is_none() => continue,
                 _ if stands_alone => String::new(),
-                TypeKind::Enum(id) => if program[id].has_negative { "int" } else { "unsigned" }.into(),
+                TypeKind::Enum(id) => self.spell_enum(id),
                 TypeKind::Record(record) => self.spell_record(program, record),
                 _ => continue,
             };
@@ -111,9 +118,28 @@ impl<'a> Side<'a> {
         self.spell_record(program, record)
     }
 
+    pub(super) fn enum_name(&self, id: EnumId) -> &str {
+        &self.enum_names[id.0]
+    }
+
+    /// To C an enumeration is an integer. Its values, its attributes and the flags say which, as they do to C++.
+    fn spell_enum(&self, id: EnumId) -> String {
+        format!("offramp::Underlying<{}>", self.enum_name(id))
+    }
+
+    /// Names the integer type of an enumeration, which the side file then declares.
+    pub fn enumeration(&self, program: &Program, id: EnumId) -> String {
+        self.symbols.borrow_mut().extend(program[id].first);
+        self.spell_enum(id)
+    }
+
     pub fn note_mentions(&self, program: &Program, range: TokenRange) {
         self.symbols.borrow_mut().extend(range.ids().filter_map(|token| program.references[token]));
         let mentions = program.type_mentions.range(range.ids()).map(|(_, mention)| mention);
+        self.symbols.borrow_mut().extend(mentions.clone().filter_map(|mention| match *mention.ty.kind {
+            TypeKind::Enum(id) => program[id].first,
+            _ => None,
+        }));
         let is_member = |mention: &&crate::syntax::TypeMention| program.text(mention.range.end) == ";";
         self.records
             .borrow_mut()

@@ -5,6 +5,7 @@ mod parameters;
 mod passes;
 mod reductions;
 mod steps;
+mod surroundings;
 mod tiles;
 mod variables;
 mod windows;
@@ -42,6 +43,8 @@ pub struct Device<'a> {
     lanes: Wanted,
     callers: Wanted,
     ticket: Wanted,
+    /// For `__func__` and `__PRETTY_FUNCTION__`, where only the compiler knows them.
+    function_names: [Wanted; 2],
     storage: String,
     /// The threads of a `Step::Part`, which never nests.
     part: String,
@@ -95,6 +98,7 @@ impl<'a> Device<'a> {
             lanes: wanted("lanes"),
             callers: wanted("callers"),
             ticket: wanted("ticket"),
+            function_names: ["function_name", "function_signature"].map(wanted),
             storage: types.fresh("storage"),
             part: types.fresh("part"),
             last_flags: Vec::new(),

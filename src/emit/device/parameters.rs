@@ -90,6 +90,10 @@ impl Device<'_> {
         parameters.extend(self.lanes.if_used().map(|name| Parameter::new(name, lanes, format!("{lanes}()"))));
         parameters
             .extend(self.ticket.if_used().map(|name| Parameter::new(name, "offramp::Ticket", "offramp::Ticket()")));
+        for (wanted, name) in self.function_names.iter().zip(["__func__", "__PRETTY_FUNCTION__"]) {
+            let copy = format!("offramp::copied({}, {}, {name}, sizeof {name})", host.op, quote(name));
+            parameters.extend(wanted.if_used().map(|own| Parameter::new(own, "const char *", copy)));
+        }
         let shape = self.shape(kernel, region.kernels.len() > 1, host);
         Launch {
             preamble: self.types.aliases().into_iter().chain(preamble).collect(),
@@ -185,6 +189,12 @@ impl Device<'_> {
             }
             Passing::BaseByType => (object().through("Base"), format!("offramp::base({op}, {source})")),
         };
+        if matches!(capture.passing, Passing::Value | Passing::Pointer)
+            && !variable.ty.is_array()
+            && self.emitter.can_tell_constant(&variable.ty)
+        {
+            ty = ty.constant();
+        }
         let is_read_only = kernel.read_only.contains(&symbol) && !program.is_view(&variable.ty);
         let is_plain_pointer = capture.passing == Passing::Pointer && !program.is_variably_modified(&variable.ty);
         let is_copy = matches!(capture.passing, Passing::Value | Passing::Pointer);

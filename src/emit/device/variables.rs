@@ -10,6 +10,8 @@ use crate::syntax::{ExprId, ExprKind, SymbolId};
 
 pub struct Names {
     pub variable: String,
+    /// The same, unless the variable is constant: then this name serves to give it its value.
+    pub writable: String,
     pub original: String,
     /// The first element of a copy whose size is not in its type.
     pub copy: String,
@@ -33,8 +35,13 @@ impl Names {
         let base = member.or(root.clone()).unwrap_or("object".into());
         let named = |suffix: &str| types.fresh(&format!("{}_{suffix}", base.trim_end_matches('_')));
         let wanted = |is_wanted: bool, suffix: &str| if is_wanted { named(suffix) } else { String::new() };
+        let name = root.filter(|_| variable.base_steps().is_empty()).unwrap_or_else(|| named("private"));
+        let is_as_declared =
+            variable.start == Start::Declared && matches!(variable.place, Place::Own(_) | Place::Parameter);
+        let is_constant = variable.path.steps.is_empty() && !is_as_declared && emitter.can_tell_constant(&variable.ty);
         Self {
-            variable: root.filter(|_| variable.base_steps().is_empty()).unwrap_or_else(|| named("private")),
+            writable: if is_constant { named("value") } else { name.clone() },
+            variable: name,
             original: named("original"),
             copy: named("copy"),
             section: wanted(variable.section.is_some(), "section"),
@@ -127,11 +134,19 @@ impl<'a> Device<'a> {
     }
 
     pub(super) fn declare(&self, id: VariableId, code: &mut Code) {
-        let (variable, names) = self.parts(id);
+        let names = self.parts(id).1;
         if let Some(run) = self.run(id) {
             return self.declare_run(id, &run, code);
         }
-        let name = &names.variable;
+        self.declare_object(id, code);
+        if names.writable != names.variable {
+            code.line(format!("const auto &{} = {};", names.variable, names.writable));
+        }
+    }
+
+    fn declare_object(&self, id: VariableId, code: &mut Code) {
+        let (variable, names) = self.parts(id);
+        let name = &names.writable;
         let ty = || self.type_of(variable, &self.text);
         let tag = || format!("struct {}", self.types.fresh(&format!("{}_tag", name.trim_end_matches('_'))));
         let storage = match (variable.place, variable.path.symbol) {
@@ -228,7 +243,7 @@ impl<'a> Device<'a> {
 
     pub(super) fn initialise(&self, id: VariableId, group: Group, code: &mut Code) {
         let (variable, names) = self.parts(id);
-        let Names { variable: name, copy, section, .. } = names;
+        let Names { writable: name, copy, section, .. } = names;
         let (threads, run) = (self.group(group), self.run(id));
         let declared = variable
             .path
@@ -267,7 +282,7 @@ impl<'a> Device<'a> {
 
     fn initialise_as_declared(&self, id: VariableId, symbol: SymbolId, code: &mut Code) {
         let (program, (variable, names)) = (self.program, self.parts(id));
-        let (name, initializer) = (&names.variable, self.initializer(symbol));
+        let (name, initializer) = (&names.writable, self.initializer(symbol));
         let is_list = program[symbol].initializer.is_some_and(|expr| matches!(program[expr].kind, ExprKind::List(_)));
         code.go_to(program.presumed(program[symbol].token));
         if variable.ty.is_scalar() && initializer.starts_with(" =") && !is_list {
@@ -283,7 +298,7 @@ impl<'a> Device<'a> {
     /// No temporary may be as large as the variable, and nvcc takes many minutes over the zeros that a list implies.
     fn initialise_large(&self, id: VariableId, symbol: SymbolId, value: &str, code: &mut Code) {
         let (program, (variable, names)) = (self.program, self.parts(id));
-        let (name, first) = (&names.variable, &names.original);
+        let (name, first) = (&names.writable, &names.original);
         let list = program[symbol].initializer.filter(|&expr| matches!(program[expr].kind, ExprKind::List(_)));
         let has_no_defaults = self.emitter.is_c() || variable.ty.innermost().is_scalar();
         let is_blank = |expr: ExprId| match &program[expr].kind {

@@ -4,12 +4,12 @@ use super::{Host, StandIn};
 use crate::directive::Argument;
 use crate::emit::code::Code;
 use crate::emit::{Emitter, names, paths};
+use crate::plan::declarations::is_nameable;
 use crate::plan::{Bounds, DataFlag, DataItem, Length, Path, PathStep};
 use crate::preprocess::TokenRange;
 use crate::rewrite::Edits;
 use crate::source::quote;
-use crate::syntax::ScopeKind;
-use crate::syntax::Type;
+use crate::syntax::{ScopeKind, SymbolId, Type};
 
 pub fn flags(flags: &[DataFlag]) -> String {
     let direction = match (flags.contains(&DataFlag::To), flags.contains(&DataFlag::From)) {
@@ -36,7 +36,11 @@ pub fn flags(flags: &[DataFlag]) -> String {
 impl Host<'_> {
     /// The root of `path` and its first `steps` steps.
     pub(super) fn along(&self, path: &Path, steps: usize) -> String {
-        let computed = path.computed_root(self.emitter.program).map(|root| format!("({})", self.text.words(root)));
+        let program = self.emitter.program;
+        // Only the user's own words say which instance of a template a static variable belongs to.
+        let is_instance = |symbol: SymbolId| program[symbol].is_static() && !is_nameable(program, symbol);
+        let instance = path.root.filter(|root| root.end > root.start + 1 && path.symbol.is_some_and(is_instance));
+        let computed = path.computed_root(program).or(instance).map(|root| format!("({})", self.text.words(root)));
         paths::follow(computed.unwrap_or_else(|| self.root(path.symbol)), &path.steps[..steps], &self.text)
     }
 

@@ -204,7 +204,7 @@ impl Analysis<'_> {
         let held = program.variable(callee).and_then(|variable| program[variable].initializer).unwrap_or(callee);
         let ty = program.type_of(callee);
         match (&program[program.bare(held)].kind, &*ty.kind) {
-            (&ExprKind::Lambda(lambda), TypeKind::Unknown) => Callee::Lambda(lambda),
+            (&ExprKind::Lambda(lambda), TypeKind::Unknown) if !self.copied.contains(&lambda) => Callee::Lambda(lambda),
             (_, TypeKind::Pointer(_) | TypeKind::Function(_)) => Callee::Pointer,
             (_, TypeKind::Library(class, _)) => {
                 Callee::System(program[callee].range.start, Routine::method(class, "operator()", arguments.len()))

@@ -164,6 +164,11 @@ impl Collector<'_> {
             | ExprKind::Member { .. }
             | ExprKind::Unary(UnaryOp::Dereference, _) => {
                 let ty = program.type_of(expr);
+                // Whoever is given a lambda may call it.
+                if let Some(lambda) = program.variable(expr).and_then(|variable| analysis.remade_lambda(variable)) {
+                    self.calls |= analysis.summary(lambda);
+                    self.captured_by(lambda, expr);
+                }
                 let decays = !kind.changes() && ty.is_array();
                 let kind = match (decays, ty.is_constant() || kind == Use::Lend) {
                     (false, _) => kind,

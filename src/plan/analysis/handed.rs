@@ -1,7 +1,8 @@
-//! The lambdas that reach a region as the arguments of templates, as in `forall(n, [=](int i) { ... })`.
+//! The lambdas that reach a region as objects, mostly as the arguments of templates: `forall(n, [=](int i) { ... })`.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::Analysis;
 use crate::plan::lambda_of;
 use crate::preprocess::{TokenId, TokenRange};
 use crate::syntax::*;
@@ -9,15 +10,30 @@ use crate::syntax::*;
 /// Each lambda, and whether the region surely gets it. Overloads and `if constexpr` leave that open.
 pub type Handed = BTreeMap<FunctionId, bool>;
 
+impl Analysis<'_> {
+    /// Makes objects of these lambdas, though regions name them. It must come before any question about effects.
+    pub fn hand_over(&mut self, copied: BTreeSet<FunctionId>) {
+        if !copied.is_empty() {
+            self.handed = handed_lambdas(self.program, &copied);
+            self.copied = copied;
+        }
+    }
+
+    /// The lambda that a variable holds, if a kernel that names it declares it again.
+    pub fn remade_lambda(&self, symbol: SymbolId) -> Option<FunctionId> {
+        lambda_of(self.program, symbol).filter(|lambda| !self.copied.contains(lambda))
+    }
+}
+
 /// By the index of the compute construct.
-pub fn handed_lambdas(program: &Program) -> BTreeMap<usize, Handed> {
+pub fn handed_lambdas(program: &Program, copied: &BTreeSet<FunctionId>) -> BTreeMap<usize, Handed> {
     if !program.functions.iter().any(|function| function.kind == FunctionKind::Lambda) {
         return BTreeMap::new();
     }
     let flow = Flow::new(program);
     let regions =
         program.sites.iter().filter(|(index, _)| crate::plan::region::is_compute(&program.directives[**index]));
-    let handed = regions.filter_map(|(&index, site)| Some((index, flow.to_region(program[site.stmt?].range))));
+    let handed = regions.filter_map(|(&index, site)| Some((index, flow.to_region(program[site.stmt?].range, copied))));
     handed.filter(|(_, lambdas)| !lambdas.is_empty()).collect()
 }
 
@@ -28,15 +44,21 @@ struct Flow<'p> {
     /// The arguments of each call, by the name of the function or the class.
     calls: HashMap<&'p str, Vec<&'p [ExprId]>>,
     definitions: HashMap<&'p str, usize>,
+    /// The functions whose result may be a lambda, by name.
+    makers: HashMap<&'p str, Vec<FunctionId>>,
 }
 
 impl<'p> Flow<'p> {
     fn new(program: &'p Program<'p>) -> Self {
-        let mut flow = Self { program, parameters: HashMap::new(), calls: HashMap::new(), definitions: HashMap::new() };
+        let (parameters, calls, definitions, makers) = Default::default();
+        let mut flow = Self { program, parameters, calls, definitions, makers };
         for (index, function) in program.functions.iter().enumerate().filter(|(_, function)| function.body.is_some()) {
             let symbols = function.parameters.iter().enumerate().filter_map(|(at, own)| Some((own.symbol?, at)));
             flow.parameters.extend(symbols.map(|(symbol, at)| (symbol, (FunctionId(index), at))));
             *flow.definitions.entry(&function.name).or_default() += usize::from(function.kind != FunctionKind::Lambda);
+            if function.kind == FunctionKind::Plain && function.result.is_unknown() {
+                flow.makers.entry(&function.name).or_default().push(FunctionId(index));
+            }
         }
         for expr in &program.exprs {
             let (name, arguments) = match &expr.kind {
@@ -65,25 +87,37 @@ impl<'p> Flow<'p> {
         symbols.filter(|&symbol| program[symbol].is_variable() && !range.contains(program[symbol].token)).collect()
     }
 
-    fn to_region(&self, range: TokenRange) -> Handed {
+    fn to_region(&self, range: TokenRange, copied: &BTreeSet<FunctionId>) -> Handed {
         let program = self.program;
         let (mut handed, mut seen) = (Handed::new(), BTreeSet::new());
-        // A lambda that the region names is declared again in its kernel, so only its captures are handed over.
-        let own = |symbol| lambda_of(program, symbol).map_or(vec![symbol], |id| self.free_variables(program[id].range));
-        let mut pending: Vec<_> = self.free_variables(range).into_iter().flat_map(own).map(|id| (id, true)).collect();
+        // Of a lambda that the kernel declares again, only the captures are handed over.
+        let (mut named, mut remade, mut pending) = (self.free_variables(range), BTreeSet::new(), Vec::new());
+        while let Some(symbol) = named.pop() {
+            match lambda_of(program, symbol).filter(|lambda| !copied.contains(lambda)) {
+                Some(lambda) if remade.insert(lambda) => named.extend(self.free_variables(program[lambda].range)),
+                Some(_) => {}
+                None => pending.push((symbol, true)),
+            }
+        }
+        let mut makers = BTreeSet::new();
         while let Some((symbol, is_sure)) = pending.pop() {
             if !program[symbol].ty.object().is_unknown() || program[symbol].is_static() || !seen.insert(symbol) {
                 continue;
             }
             let (mut values, is_only_way) = self.values_of(symbol);
-            let is_sure = is_sure && is_only_way;
+            let mut is_sure = is_sure && is_only_way;
             while let Some(value) = values.pop() {
                 match &program[program.bare(value)].kind {
                     &ExprKind::Lambda(lambda) => {
-                        handed.insert(lambda, is_sure);
+                        *handed.entry(lambda).or_default() |= is_sure;
                         pending.extend(self.free_variables(program[lambda].range).into_iter().map(|id| (id, is_sure)));
                     }
                     ExprKind::Call(callee, arguments) if self.is_forwarding(*callee) => values.extend(arguments),
+                    ExprKind::Call(callee, _) => {
+                        let new = self.makers(*callee).iter().filter(|&&maker| makers.insert(maker));
+                        values.extend(new.flat_map(|&maker| self.results(maker)));
+                        is_sure = false;
+                    }
                     ExprKind::Construct(_, arguments) | ExprKind::List(arguments) => values.extend(arguments),
                     ExprKind::Cast(_, inner) => values.push(*inner),
                     _ => pending.extend(program.variable(value).map(|variable| (variable, is_sure))),
@@ -91,6 +125,23 @@ impl<'p> Flow<'p> {
             }
         }
         handed
+    }
+
+    /// The functions with a deduced result that `callee` may be.
+    fn makers(&self, callee: ExprId) -> &[FunctionId] {
+        self.name_of(callee).and_then(|name| self.makers.get(self.program.text(name))).map_or(&[], Vec::as_slice)
+    }
+
+    /// What the function's own `return` statements give.
+    fn results(&self, function: FunctionId) -> Vec<ExprId> {
+        let (mut results, mut pending) = (Vec::new(), Vec::from_iter(self.program[function].body));
+        while let Some(stmt) = pending.pop() {
+            if let StmtKind::Return(value) = self.program[stmt].kind {
+                results.extend(value);
+            }
+            pending.extend(self.program.substatements(stmt));
+        }
+        results
     }
 
     fn is_forwarding(&self, callee: ExprId) -> bool {

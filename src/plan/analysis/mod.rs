@@ -27,7 +27,7 @@ mod updates;
 mod variants;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 pub use crate::directive::Undecided;
@@ -69,6 +69,8 @@ pub struct Analysis<'p> {
     pub has_generic_host: bool,
     /// The lambdas that a template parameter may stand for, by compute construct.
     pub handed: BTreeMap<usize, handed::Handed>,
+    /// The lambdas that regions name, and take as objects because their text would not make the same again.
+    copied: BTreeSet<FunctionId>,
     /// The level that an OpenACC `routine` gives a function above `seq`.
     pub routines: HashMap<FunctionId, RoutineLevel>,
     /// The directives that offer variants of a function, by its name.
@@ -117,7 +119,8 @@ impl<'p> Analysis<'p> {
             functions_by_name,
             template_arguments: generic::template_arguments(program, hosts),
             has_generic_host: hosts.iter().any(|&host| generic::is_generic(program, host)),
-            handed: handed::handed_lambdas(program),
+            handed: handed::handed_lambdas(program, &BTreeSet::new()),
+            copied: BTreeSet::new(),
             routines: HashMap::new(),
             summaries: RefCell::default(),
             verdicts: RefCell::default(),

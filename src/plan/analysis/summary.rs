@@ -193,7 +193,9 @@ impl Analysis<'_> {
             let is_own = access.directness == Directness::Direct
                 && access.root.is_some_and(|root| match program[root].kind {
                     SymbolKind::Local | SymbolKind::Parameter => {
-                        !program[root].ty.is_reference() && function.range.contains(program[root].token)
+                        !program[root].ty.is_reference()
+                            && function.range.contains(program[root].token)
+                            && !program.is_introduced_by(id, root)
                     }
                     SymbolKind::Field { .. } => {
                         matches!(function.kind, FunctionKind::Constructor | FunctionKind::Destructor)

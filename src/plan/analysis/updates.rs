@@ -1,13 +1,13 @@
 //! Statements that combine a value into a variable, as atomics and reductions do.
 
-use super::{Analysis, Callee};
-use crate::plan::device::{Operand, Operator, Update};
+use super::Analysis;
+use crate::plan::device::{Operand, Operator, Update, Widening};
 use crate::preprocess::TokenRange;
-use crate::syntax::{BinaryOp, ExprId, ExprKind, Node, StmtId, StmtKind};
+use crate::syntax::{BinaryOp, ExprId, ExprKind, Node, Number, StmtId, StmtKind, TypeKind};
 
 impl Update {
-    fn new(target: ExprId, operator: Operator, operand: ExprId) -> Self {
-        Self { target, operator, operand: Operand::Expr(operand), reversed: false }
+    pub fn new(target: ExprId, operator: Operator, operand: ExprId) -> Self {
+        Self { target, operator, operand: Operand::Expr(operand), reversed: false, widening: None }
     }
 
     /// The operator of the reduction that may reorder such updates.
@@ -27,33 +27,82 @@ impl Analysis<'_> {
     /// `x++`, `x op= e`, `x = x op e`, `x = e op x`, and the ways to write a minimum or a maximum.
     pub fn update(&self, expr: ExprId) -> Option<Update> {
         let program = self.program;
-        let (target, value) = match program[program.bare(expr)].kind {
+        match program[program.bare(expr)].kind {
             ExprKind::Step { op, operand: target, .. } => {
-                return Some(Update { target, operator: Operator::Binary(op), operand: Operand::One, reversed: false });
+                Some(Update { operand: Operand::One, ..Update::new(target, Operator::Binary(op), target) })
             }
-            ExprKind::Assign(Some(op), target, value) => return Some(Update::new(target, Operator::Binary(op), value)),
-            ExprKind::Assign(None, target, value) => (target, program.bare(value)),
-            _ => return None,
-        };
-        match &program[value].kind {
-            &ExprKind::Binary(op, left, right) if is_arithmetic(op) => self.binary_update(target, op, left, right),
-            &ExprKind::Conditional(test, yes, no) if program.same(no, target) => self.extreme(target, test, yes, true),
-            &ExprKind::Conditional(test, yes, no) if program.same(yes, target) => self.extreme(target, test, no, false),
-            ExprKind::Call(_, arguments) if arguments.len() == 2 => {
-                let Some(Callee::System(name, _)) = self.callee(value) else { return None };
-                let operator = match program.text(name) {
-                    "min" | "fmin" | "fminf" => Operator::Minimum,
-                    "max" | "fmax" | "fmaxf" => Operator::Maximum,
-                    _ => return None,
-                };
-                let own = arguments.iter().position(|&argument| program.same(argument, target))?;
-                Some(Update::new(target, operator, arguments[1 - own]))
-            }
+            ExprKind::Assign(Some(op), target, value) => Some(Update::new(target, Operator::Binary(op), value)),
+            ExprKind::Assign(None, target, value) => self.assigned_update(target, value),
             _ => None,
         }
     }
 
-    fn binary_update(&self, target: ExprId, op: BinaryOp, left: ExprId, right: ExprId) -> Option<Update> {
+    /// `target = value`
+    pub fn assigned_update(&self, target: ExprId, value: ExprId) -> Option<Update> {
+        let (program, value) = (self.program, self.program.bare(value));
+        let update = match &program[value].kind {
+            &ExprKind::Binary(op, left, right) if is_arithmetic(op) => {
+                self.binary_update(target, value, op, [left, right])
+            }
+            &ExprKind::Conditional(test, yes, no) if program.same(no, target) => self.extreme(target, test, yes, true),
+            &ExprKind::Conditional(test, yes, no) if program.same(yes, target) => self.extreme(target, test, no, false),
+            ExprKind::Call(callee, arguments) => {
+                self.call_update(target, value, *callee, arguments[..].try_into().ok()?)
+            }
+            _ => None,
+        }?;
+        // These cannot stand in a `decltype`.
+        let has_body = |expr: ExprId| matches!(program[expr].kind, ExprKind::Lambda(_) | ExprKind::Block(_));
+        (update.widening.is_none() || !program.exprs_in(value).any(has_body)).then_some(update)
+    }
+
+    fn call_update(&self, target: ExprId, call: ExprId, callee: ExprId, arguments: [ExprId; 2]) -> Option<Update> {
+        let program = self.program;
+        let name = self.standard_function(callee)?;
+        let operator = match name {
+            "min" | "fmin" | "fminf" => Operator::Minimum,
+            "max" | "fmax" | "fmaxf" => Operator::Maximum,
+            _ => return None,
+        };
+        let term = arguments
+            [1 - arguments.iter().position(|&argument| program.same(self.unconverted(argument, target), target))?];
+        let own = program.type_of(target).number();
+        let compares_as_target = match name {
+            "min" | "max" => program.text(program[callee].range.end - 1) == name,
+            "fmin" | "fmax" => own == Some(Number::FLOAT) || own == Some(Number::DOUBLE),
+            _ => own == Some(Number::FLOAT),
+        };
+        let widening = (!compares_as_target).then_some(Widening { term, whole: call });
+        Some(Update { widening, ..Update::new(target, operator, term) })
+    }
+
+    /// `value` without a cast to the type that `target` has.
+    pub fn unconverted(&self, value: ExprId, target: ExprId) -> ExprId {
+        let program = self.program;
+        match &program[program.bare(value)].kind {
+            ExprKind::Cast(ty, inner) if matches!((&*ty.kind, &*program.type_of(target).kind), (TypeKind::Number(to), TypeKind::Number(own)) if to == own) => {
+                *inner
+            }
+            _ => value,
+        }
+    }
+
+    /// The name of the language's own function that `callee` is, unless it may be anyone else's.
+    fn standard_function(&self, callee: ExprId) -> Option<&str> {
+        let (program, callee) = (self.program, self.program.bare(callee));
+        let ExprKind::Name(name) = program[callee].kind else { return None };
+        let qualifier: Vec<_> = (program[callee].range.start..name).map(|token| program.text(token)).collect();
+        let is_standard = match qualifier[..] {
+            ["std", "::"] | ["::", "std", "::"] => true,
+            ["fortran", "::"] => program.unit.is_from_fortran(),
+            // The arguments' namespaces are searched too.
+            [] | ["::"] => self.functions_by_name(program.text(name)).all(|own| program[own].record.is_some()),
+            _ => false,
+        };
+        (is_standard && program.references[name].is_none()).then(|| program.text(name))
+    }
+
+    fn binary_update(&self, target: ExprId, whole: ExprId, op: BinaryOp, [left, right]: [ExprId; 2]) -> Option<Update> {
         use BinaryOp::*;
         let program = self.program;
         if program.same(left, target) {
@@ -64,27 +113,25 @@ impl Analysis<'_> {
             return Some(Update { reversed, ..Update::new(target, Operator::Binary(op), left) });
         }
         let is_sum = matches!(op, Add | Sub);
-        let mut head = left;
-        while let ExprKind::Binary(inner, further, _) = program[head].kind
+        let (mut head, mut term) = (left, right);
+        while let ExprKind::Binary(inner, further, next) = program[head].kind
             && if is_sum {
                 matches!(inner, Add | Sub)
             } else {
                 inner == op && matches!(op, Mul | BitAnd | BitOr | BitXor | And | Or)
             }
         {
-            head = further;
+            (head, term) = (further, next);
         }
         let sign = program[head].range.end;
         let tail = TokenRange::new(sign + usize::from(program.text(sign) != "-"), program[right].range.end);
-        let operator = Operator::Binary(if is_sum { Add } else { op });
-        // A negated unsigned term would wrap in its own width, not in the target's.
-        let is_safe =
-            program.text(sign) != "-" || program.type_of(target).is_float() == program.type_of(right).is_float();
-        (program.same(head, target) && is_safe).then_some(Update {
-            target,
-            operator,
+        let (own, wanted) = (program.type_of(term), program.type_of(whole));
+        let is_wide =
+            matches!(op, And | Or) || (own.number().is_some() && own.may_equal(&wanted) && !wanted.is_unknown());
+        program.same(head, target).then_some(Update {
             operand: Operand::Tail(tail),
-            reversed: false,
+            widening: (!is_wide).then_some(Widening { term, whole }),
+            ..Update::new(target, Operator::Binary(if is_sum { Add } else { op }), term)
         })
     }
 

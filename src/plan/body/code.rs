@@ -4,7 +4,7 @@ use super::*;
 use crate::directive::{ClauseKind, Construct};
 use crate::plan::analysis::{Callee, Directness, Routine, Use, supplied_algorithm};
 use crate::plan::atomic;
-use crate::syntax::{Constness, ExprId, ExprKind, Node, SymbolKind, UnaryOp};
+use crate::syntax::{Constness, ExprId, ExprKind, Node, ScopeKind, SymbolKind, TypeKind, UnaryOp};
 
 /// Functions of a complex number that need both its parts.
 const WHOLE_USES: [&str; 9] = ["abs", "arg", "cabs", "cabsf", "conj", "conjf", "exp", "norm", "sqrt"];
@@ -62,7 +62,7 @@ impl Walker<'_> {
             let is_value = || {
                 program.exprs_in(node).any(|expr| matches!(program[expr].kind, ExprKind::Name(name) if name == token))
             };
-            if program.symbol_constness(symbol) != Constness::Unsure || is_value() {
+            if program.symbol_constness(symbol) != Constness::Unsure || is_value() || self.is_obscured(symbol) {
                 self.take(symbol);
             } else if !self.is_inside(symbol) {
                 self.out.redeclared.insert(symbol);
@@ -70,25 +70,51 @@ impl Walker<'_> {
         }
     }
 
+    /// Whether the initialiser of a constant from before the region would mean something else in the kernel.
+    fn is_obscured(&self, symbol: SymbolId) -> bool {
+        let (program, variable) = (self.program, &self.program[symbol]);
+        self.setting.rules.zip(variable.initializer).is_some_and(|(rules, initializer)| {
+            !rules.range.contains(variable.token) && !program.resolves_alike(program[initializer].range, rules.index)
+        })
+    }
+
+    /// Has the kernel declare a constant or a lambda for itself, if it needs to and can. Says whether it can name it.
+    fn redeclare(&mut self, symbol: SymbolId) -> bool {
+        let (program, variable) = (self.program, &self.program[symbol]);
+        let is_constant = program.symbol_constness(symbol) == Constness::Constant;
+        if is_constant && variable.is_static() && !program[self.setting.function].range.contains(variable.token) {
+            return true;
+        }
+        let is_lambda = self.analysis.remade_lambda(symbol).is_some();
+        let Some(initializer) = variable.initializer.filter(|_| is_constant || is_lambda) else { return false };
+        if is_constant && self.is_obscured(symbol) {
+            let is_number = matches!(*variable.ty.kind, TypeKind::Number(_));
+            let value = program.value(initializer).filter(|&value| is_number && i64::try_from(value).is_ok());
+            let Some(value) = value else { return false };
+            self.out.redeclared.insert(symbol);
+            self.rewrite(program[initializer].range, Rewrite::Constant(value));
+        } else if self.out.redeclared.insert(symbol) {
+            let outer = std::mem::take(&mut self.bindings);
+            self.quote(initializer);
+            self.bindings = outer;
+        }
+        true
+    }
+
     pub(super) fn take(&mut self, symbol: SymbolId) {
-        let program = self.program;
-        if self.setting.rules.is_none() || self.is_bound(symbol) || self.is_inside(symbol) {
+        if self.setting.rules.is_none() || self.is_bound(symbol) || self.is_inside(symbol) || self.redeclare(symbol) {
             return;
         }
-        let initializer = program[symbol].initializer;
-        let is_local =
-            program[self.setting.function].range.contains(program[symbol].token) || !program[symbol].is_static();
-        if program.symbol_constness(symbol) == Constness::Constant
-            || crate::plan::capture::lambda_of(program, symbol).is_some()
+        let program = self.program;
+        let is_in_union = program[symbol].kind == SymbolKind::Local
+            && matches!(program[program[symbol].scope].kind, ScopeKind::Record(_));
+        let overlaps = |&other: &SymbolId| other != symbol && program[other].scope == program[symbol].scope;
+        if is_in_union && !self.out.captured.contains(&Some(symbol)) && self.out.captured.iter().flatten().any(overlaps)
         {
-            if (is_local || program.symbol_constness(symbol) != Constness::Constant)
-                && self.out.redeclared.insert(symbol)
-            {
-                let outer = std::mem::take(&mut self.bindings);
-                initializer.into_iter().for_each(|initializer| self.quote(initializer));
-                self.bindings = outer;
-            }
-            return;
+            self.refuse(
+                program.token_span(program[symbol].token),
+                "a region can use only one member of a union with no name",
+            );
         }
         match self.reach(symbol) {
             Reach::Name => self.out.captured.insert(Some(symbol)),
@@ -211,16 +237,14 @@ impl Walker<'_> {
             }
             ExprKind::Call(callee, arguments) => {
                 self.rewrite_call(expr, *callee, in_lambda);
-                arguments.iter().for_each(|&argument| self.protect_constant(argument));
+                self.protect_constants(expr, arguments);
             }
-            ExprKind::Construct(_, arguments) => arguments.iter().for_each(|&argument| self.protect_constant(argument)),
-            &ExprKind::Conditional(_, yes, no) => {
-                [yes, no].into_iter().for_each(|branch| self.protect_constant(branch))
-            }
+            ExprKind::Construct(_, arguments) => self.protect_constants(expr, arguments),
+            &ExprKind::Conditional(_, yes, no) => self.protect_constants(expr, &[yes, no]),
             &ExprKind::Binary(_, left, right) | &ExprKind::Assign(_, left, right)
                 if !program.type_of(expr).is_scalar() =>
             {
-                [left, right].into_iter().for_each(|operand| self.protect_constant(operand));
+                self.protect_constants(expr, &[left, right]);
             }
             &ExprKind::Unary(UnaryOp::Address, operand) if self.is_outside_constant(operand) => {
                 self.refuse(
@@ -247,9 +271,17 @@ impl Walker<'_> {
         })
     }
 
-    fn protect_constant(&mut self, expr: ExprId) {
-        if self.program.unit.language != crate::source::Language::C && self.is_outside_constant(expr) {
-            self.rewrite(self.program[expr].range, Rewrite::ValueOf);
+    fn protect_constants(&mut self, expr: ExprId, operands: &[ExprId]) {
+        let program = self.program;
+        let takes_rvalue = |&function: &FunctionId| {
+            let mut tokens = program[function].parameters.iter().flat_map(|parameter| parameter.range.ids());
+            tokens.any(|token| program.text(token) == "&&")
+        };
+        for &operand in operands.iter().filter(|_| program.unit.language != crate::source::Language::C) {
+            if self.is_outside_constant(operand) {
+                let is_lvalue = matches!(self.analysis.callee(expr), Some(Callee::User { functions, .. }) if functions.iter().any(takes_rvalue));
+                self.rewrite(program[operand].range, Rewrite::ValueOf { is_lvalue });
+            }
         }
     }
 

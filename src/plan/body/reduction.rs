@@ -5,7 +5,7 @@ use super::private::Frame;
 use super::*;
 use crate::directive::{Argument, Operator as Named};
 use crate::plan::model::{Bounds, Length, Path, PathStep};
-use crate::syntax::{BinaryOp, ExprId, ExprKind, Type, TypeKind};
+use crate::syntax::{BinaryOp, ExprId, ExprKind, ScopeId, ScopeKind, Type, TypeKind};
 
 /// The most elements that each thread reduces in its own registers.
 const SHORT_SECTION: u64 = 16;
@@ -120,15 +120,34 @@ impl Walker<'_> {
     fn declared_reductions(&self, scene: &Scene, named: &Named, ty: &Type) -> Vec<usize> {
         let program = self.program;
         let place = program.directives_in(TokenRange::single(scene.token)).start;
-        let scopes: Vec<_> =
-            program.sites.get(&place).into_iter().flat_map(|site| program.scopes_from(site.scope)).collect();
-        let applies = |&index: &usize| {
-            let site = &program.sites[&index];
-            let is_named = matches!(&program.directives[index].argument, Argument::Reduction { operator, .. } if operator == named);
-            let is_visible = site.function.is_none() || (index < place && scopes.contains(&site.scope));
-            (is_named && is_visible && site.types.iter().any(|declared| declared.may_equal(ty))).then_some(index)
+        let Some(here) = program.sites.get(&place) else { return Vec::new() };
+        let parts = if let Named::Named(name) = named { name.rsplit_once("::") } else { None };
+        let qualifier = parts.map(|(qualifier, _)| qualifier);
+        let named = parts.map_or_else(|| named.clone(), |(_, last)| Named::Named(last.into()));
+        // An unqualified name is also sought in the namespaces of the type.
+        let scopes: Vec<_> = match qualifier {
+            Some(qualifier) => program.scope_named(here.scope, qualifier).into_iter().collect(),
+            None => [here.scope]
+                .into_iter()
+                .chain(ty.record().map(|record| program[record].scope))
+                .flat_map(|scope| program.scopes_from(scope))
+                .collect(),
         };
-        self.analysis.declaratives.iter().rev().filter_map(applies).collect()
+        let distance = |index: usize| {
+            let site = &program.sites[&index];
+            let is_in_class = matches!(program[site.scope].kind, ScopeKind::Record(_));
+            let sees = |&scope: &ScopeId| scope == site.scope || program[scope].uses.contains(&site.scope);
+            let anywhere = (site.function.is_none() && qualifier.is_none()).then_some(usize::MAX);
+            scopes.iter().position(sees).filter(|_| index < place || is_in_class).or(anywhere)
+        };
+        let applies = |&index: &usize| {
+            let is_named = matches!(&program.directives[index].argument, Argument::Reduction { operator, .. } if *operator == named);
+            is_named && program.sites[&index].types.iter().any(|declared| declared.may_equal(ty))
+        };
+        let candidates = self.analysis.declaratives.iter().rev().copied().filter(applies);
+        let mut visible: Vec<_> = candidates.filter(|&index| distance(index).is_some()).collect();
+        visible.sort_by_key(|&index| distance(index));
+        visible
     }
 
     pub(super) fn reduction(

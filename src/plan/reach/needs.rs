@@ -41,16 +41,31 @@ impl Explorer<'_> {
                 }
             }
         }
-        for (token, symbol) in program.mentions(program[stmt].range) {
-            let is_outside = !program[stmt].range.contains(program[symbol].token);
-            if let Some(lambda) = crate::plan::lambda_of(program, symbol).filter(|_| is_outside) {
-                program[lambda].body.into_iter().for_each(|body| self.scan(body.into(), &mut needs));
-            }
-            if !is_outside && program[symbol].token == token {
+        let lambdas = crate::plan::lambdas::named_in(program, program[stmt].range).into_keys();
+        let remade: Vec<_> =
+            lambdas.filter_map(|variable| program[self.analysis.remade_lambda(variable)?].body).collect();
+        remade.iter().for_each(|&body| self.scan(body.into(), &mut needs));
+        for (token, symbol) in [stmt].iter().chain(&remade).flat_map(|&code| program.mentions(program[code].range)) {
+            if program[symbol].token == token || self.may_be_another_instance(symbol, token) {
                 self.check_static(symbol, token, &mut needs);
             }
         }
         Some(needs)
+    }
+
+    /// A static member of a class template has one symbol for all instances, and a kernel names the enclosing one's.
+    fn may_be_another_instance(&self, symbol: SymbolId, token: TokenId) -> bool {
+        let (program, variable) = (self.program, &self.program[symbol]);
+        let own_class = match program[variable.scope].kind {
+            ScopeKind::Record(record) => program[record].tag.as_deref(),
+            _ => return variable.is_template && crate::plan::lambda_of(program, symbol).is_none(),
+        };
+        let is_own = match program.text(token - 1) {
+            "::" => Some(program.text(token - 2)) == own_class && program.text(token - 3) != "::",
+            "." | "->" => program.text(token - 2) == "this",
+            _ => true,
+        };
+        !is_nameable(program, symbol) && (!is_own || variable.is_template)
     }
 
     fn scan_reductions(&self, ty: &Type, needs: &mut Needs) {

@@ -203,11 +203,13 @@ impl Reader<'_> {
         while !self.is_done() {
             if !self.starts_name() {
                 self.at += 1;
-            } else if self.ahead(1) == "=" {
+            } else if matches!(self.ahead(1), "=" | "(" | "{") {
                 let name = self.identifier()?;
-                self.at += 1;
-                captured.push(self.initializer()?);
-                self.declare(scope, name, SymbolKind::Local, Type { deduced: true, ..Type::unknown() });
+                let value = if self.eat("=") { self.initializer()? } else { *self.arguments(self.peek())?.first()? };
+                let ty = self.program.type_of(value);
+                let ty = if self.word(name - 1) == "&" { ty.reference_to() } else { ty.decayed() };
+                self.declare(scope, name, SymbolKind::Local, Type { deduced: true, ..ty });
+                captured.push(value);
             } else {
                 captured.push(self.primary()?);
             }

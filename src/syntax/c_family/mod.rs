@@ -57,6 +57,7 @@ pub fn read(unit: &Unit, directives: Vec<Directive>) -> Program<'_> {
         scopes: vec![Scope { kind: ScopeKind::Namespace(None), ..Scope::default() }],
         references: vec![None; unit.tokens.len()],
         type_mentions: BTreeMap::new(),
+        type_operands: BTreeMap::new(),
         clause_exprs: BTreeMap::new(),
         types: Vec::new(),
     };

@@ -127,16 +127,24 @@ impl Reader<'_> {
         let keyword = self.at;
         self.at += 1;
         let is_scoped = self.is_cxx() && (self.eat("class") || self.eat("struct"));
-        self.skip_attributes();
+        let leading = self.attributes();
         let name = if self.starts_name() { Some(self.name()?) } else { None };
-        if self.is_cxx() && self.eat(":") {
-            self.specifiers()?;
-        }
+        let start = self.at;
+        // The colon may also be a bit-field's.
+        self.attempt(|reader| {
+            reader.expect(":")?;
+            reader.specifiers()?.ty.filter(|_| reader.is_cxx() || reader.peek() == "{")
+        });
         let known = name.as_ref().and_then(|name| self.tag(name.last, self.peek() == "{"));
         let id = match known.map(|symbol| &*self.program[symbol].ty.kind) {
             Some(&TypeKind::Enum(id)) => id,
             _ => {
-                self.program.enums.push(Enum { body: None, has_negative: false });
+                self.program.enums.push(Enum {
+                    tag: name.as_ref().map(|name| name.text.clone()),
+                    body: None,
+                    attributes: Default::default(),
+                    first: None,
+                });
                 EnumId(self.program.enums.len() - 1)
             }
         };
@@ -147,11 +155,18 @@ impl Reader<'_> {
             (None, _) => {}
         }
         if let Some(inside) = self.group("{") {
-            self.program.enums[id.0].body = Some(TokenRange::new(inside.start - 1, inside.end + 1));
+            self.program.enums[id.0].body = Some(TokenRange::new(start, self.at));
+            self.program.enums[id.0].attributes = [leading, self.attributes()];
             self.within(inside, |reader| reader.enumerators(id, is_scoped));
         }
         self.mention(TokenRange::new(keyword, self.at), &ty);
         Some(Type { written: name.filter(|_| self.is_cxx()).map(|name| name.range), ..ty })
+    }
+
+    fn attributes(&mut self) -> TokenRange {
+        let start = self.at;
+        self.skip_attributes();
+        TokenRange::new(start, self.at)
     }
 
     fn enumerators(&mut self, id: EnumId, is_scoped: bool) -> Option<()> {
@@ -163,8 +178,8 @@ impl Reader<'_> {
             if self.eat("=") {
                 value = self.conditional().map(|expr| self.program.value(expr))?;
             }
-            self.program.enums[id.0].has_negative |= value.is_none_or(|value| value < 0);
-            self.declare(scope, name, SymbolKind::Enumerator(id, value), ty.clone());
+            let enumerator = self.declare(scope, name, SymbolKind::Enumerator(id, value), ty.clone());
+            self.program.enums[id.0].first.get_or_insert(enumerator);
             value = value.map(|value| value + 1);
             self.eat(",");
         }

@@ -183,6 +183,7 @@ impl Reader<'_> {
     /// The type of `decltype(inside)`. Only a plain name shows whether it is a reference.
     fn declared_type(&mut self, inside: TokenRange) -> Type {
         let expr = self.expression_in(inside);
+        self.program.type_operands.insert(inside.start, expr);
         match self.program[expr].kind {
             ExprKind::Name(name) => {
                 self.program.references[name].map_or_else(Type::unknown, |s| self.program[s].ty.clone())

@@ -1,0 +1,84 @@
+//! What a lambda takes from the function around it.
+
+use super::{Constness, ExprId, FunctionId, Program, SymbolId, SymbolKind};
+use crate::preprocess::{TokenId, TokenRange};
+
+pub struct Captured {
+    /// A variable, a member of the function's object, or a name that the capture list introduces.
+    pub symbol: SymbolId,
+    /// Where the lambda first names it.
+    pub token: TokenId,
+    pub is_by_reference: bool,
+    /// For a name that the capture list introduces.
+    pub initializer: Option<ExprId>,
+}
+
+impl Program<'_> {
+    /// With its brackets.
+    pub fn capture_list(&self, lambda: FunctionId) -> TokenRange {
+        let (lambda, mut depth) = (self[lambda].range, 0);
+        let closes = |&token: &_| {
+            depth += i32::from(self.text(token) == "[") - i32::from(self.text(token) == "]");
+            depth == 0
+        };
+        TokenRange::new(lambda.start, lambda.ids().find(closes).map_or(lambda.end, |last| last + 1))
+    }
+
+    /// Whether the symbol is a name that a lambda's capture list introduces, which lasts from one call to the next.
+    pub fn is_introduced_by(&self, lambda: FunctionId, symbol: SymbolId) -> bool {
+        self[lambda].kind == super::FunctionKind::Lambda
+            && self.capture_list(lambda).contains(self[symbol].token)
+            && self[symbol].scope == self[lambda].scope
+    }
+
+    pub fn captures(&self, lambda: FunctionId) -> Vec<Captured> {
+        let (function, list) = (&self[lambda], self.capture_list(lambda));
+        let mut captures: Vec<Captured> = Vec::new();
+        for (token, symbol) in self.mentions(function.range) {
+            let variable = &self[symbol];
+            let is_introduced = self.is_introduced_by(lambda, symbol);
+            let is_outer = !function.range.contains(variable.token)
+                && match variable.kind {
+                    SymbolKind::Local | SymbolKind::Parameter => true,
+                    SymbolKind::Field { .. } => self.text(token - 1) != "::",
+                    _ => false,
+                };
+            // A constant needs no capture, and the variables in an initialiser are the caller's business.
+            let is_needed = !list.contains(token) && !self.needs_no_capture(symbol);
+            if !(is_introduced || (is_outer && is_needed)) || captures.iter().any(|known| known.symbol == symbol) {
+                continue;
+            }
+            let mut initializers = function.member_initializers.iter().copied().filter(|_| is_introduced);
+            let initializer = initializers.find(|&expr| self[expr].range.start > variable.token);
+            captures.push(Captured { symbol, token, is_by_reference: self.is_by_reference(list, symbol), initializer });
+        }
+        captures
+    }
+
+    /// Whether the variable's value is a constant expression. That of a `const double` is not.
+    pub fn needs_no_capture(&self, symbol: SymbolId) -> bool {
+        let (variable, ty) = (&self[symbol], &self[symbol].ty);
+        self.symbol_constness(symbol) == Constness::Constant
+            && (variable.is_constexpr || (ty.number().is_some() && !ty.is_float()))
+    }
+
+    fn is_by_reference(&self, list: TokenRange, symbol: SymbolId) -> bool {
+        let after = |token: TokenId, words: &[&str]| words.contains(&self.text(token - 1));
+        let starts_entry = |token| after(token, &["[", ","]) || (after(token, &["&"]) && after(token - 1, &["[", ","]));
+        if self[symbol].is_field() {
+            return !list
+                .ids()
+                .any(|token| self.text(token) == "this" && after(token, &["*"]) && starts_entry(token - 1));
+        }
+        let mut depth = 0;
+        let mut entries = list.ids().filter(|&token| {
+            depth += i32::from(matches!(self.text(token), "[" | "(" | "{"));
+            depth -= i32::from(matches!(self.text(token), "]" | ")" | "}"));
+            depth == 1
+        });
+        match entries.find(|&token| self.text(token) == &*self[symbol].name && starts_entry(token)) {
+            Some(entry) => after(entry, &["&"]),
+            None => self.text(list.start + 1) == "&",
+        }
+    }
+}
