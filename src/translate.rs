@@ -7,11 +7,12 @@ use crate::diagnostic::{Diagnostic, Rule, Severity};
 use crate::directive::{self, Construct, Model, Models};
 use crate::emit::{self, Emitted};
 use crate::fortran::{self, Summary};
-use crate::plan::analysis::Routine;
 use crate::preprocess::{self, Unit};
 use crate::rewrite::{self, Headers};
 use crate::source::{Language, SourceMap, Span};
 use crate::{check, diagnostic, plan, syntax};
+
+pub use emit::vendor_name;
 
 pub struct Options<'a> {
     pub preprocess: preprocess::Options<'a>,
@@ -45,16 +46,10 @@ pub struct Output {
     pub files: Vec<OutputFile>,
     /// Device code calls into other files or can be called from them.
     pub relocatable: bool,
-    /// The user's names that the vendor's headers declare too. The device file is compiled with
-    /// `-Dname=offramp_vendor_name` for each, and undefines them once those headers are read.
+    /// The user's names that the vendor's headers declare too. The device file reads those under `vendor_name`.
     pub hidden_names: Vec<String>,
     /// Each kernel's name, and the place that it comes from.
     pub kernels: Vec<(String, Span)>,
-}
-
-/// Whether the vendors' compilers have this routine of the C library on the device.
-pub fn is_vendor_routine(name: &str) -> bool {
-    matches!(Routine::named(name), Routine::Pure | Routine::Impure)
 }
 
 pub struct OutputFile {
@@ -152,9 +147,12 @@ fn translate_unit(
         return (options.headers != Headers::Edited).then(|| output(unit, Emitted::default(), false, options));
     }
     let program = plan::choose_variants(syntax::read(unit, directives));
-    let plan = plan::plan(&program, &options.limits, diagnostics);
+    let mut plan = plan::plan(&program, &options.limits, diagnostics);
     if judge(&program, diagnostics) {
         return None;
+    }
+    if unit.language == Language::Cxx && plan.has_device_code() {
+        plan.lookup = plan::lookup::settle(&program, options.preprocess.host);
     }
     let emitted = emit::emit(&program, &plan, &options.stem, diagnostics);
     let kernels = plan.kernels().map(|kernel| (kernel.name.clone(), program.token_span(kernel.token))).collect();

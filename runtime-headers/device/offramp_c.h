@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+// Fortran shares the complex type, but not its rules for infinities.
+#define OFFRAMP_FROM_C
+
 // C allows these.
 #ifdef __NVCC__
 #pragma nv_diag_suppress 2361, 2464

@@ -46,8 +46,13 @@ using Part = std::enable_if_t<std::is_arithmetic<T>::value && std::is_arithmetic
 
 OFFRAMP_OPERATOR(+, OFFRAMP_PAIR(a.re + b.re, a.im + b.im), OFFRAMP_PAIR(a.re + b, a.im), b + a)
 OFFRAMP_OPERATOR(-, OFFRAMP_PAIR(a.re - b.re, a.im - b.im), OFFRAMP_PAIR(a.re - b, a.im), -b + a)
+#ifdef OFFRAMP_FROM_C
+OFFRAMP_OPERATOR(*, OFFRAMP_BOTH(c_times), OFFRAMP_PAIR(a.re *b, a.im *b), b *a)
+OFFRAMP_OPERATOR(/, OFFRAMP_BOTH(c_over), OFFRAMP_PAIR(a.re / b, a.im / b), OFFRAMP_BOTH(c_over))
+#else
 OFFRAMP_OPERATOR(*, OFFRAMP_BOTH(times), OFFRAMP_PAIR(a.re *b, a.im *b), b *a)
 OFFRAMP_OPERATOR(/, OFFRAMP_BOTH(over), OFFRAMP_PAIR(a.re / b, a.im / b), OFFRAMP_BOTH(over))
+#endif
 
 OFFRAMP_TEMPLATE bool operator==(Complex<T> a, Complex<U> b) { return a.re == b.re && a.im == b.im; }
 OFFRAMP_TEMPLATE bool operator==(Complex<T> a, U b) { return a.re == b && a.im == 0; }

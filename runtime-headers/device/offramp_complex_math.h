@@ -26,6 +26,34 @@ template <class T> OFFRAMP_HD constexpr Pair<T> over(Pair<T> a, Pair<T> b) {
   return {(a.im * ratio + a.re) / scale, (a.im - a.re * ratio) / scale};
 }
 
+template <class T> OFFRAMP_HD constexpr bool is_infinite(T x) { return x == x && x - x != 0; }
+template <class T> OFFRAMP_HD constexpr bool is_infinite(Pair<T> z) { return is_infinite(z.re) || is_infinite(z.im); }
+template <class T> OFFRAMP_HD constexpr bool is_lost(Pair<T> z) { return z.re != z.re && z.im != z.im; }
+
+// Which way a number points, with no infinity or NaN in it.
+template <class T> OFFRAMP_HD constexpr T direction(T part, bool of_infinity) {
+  return is_infinite(part) ? (part < 0 ? -1 : 1) : of_infinity || part != part ? 0 : part;
+}
+template <class T> OFFRAMP_HD constexpr Pair<T> direction(Pair<T> z) {
+  return {direction(z.re, is_infinite(z)), direction(z.im, is_infinite(z))};
+}
+template <class T> OFFRAMP_HD constexpr Pair<T> scaled(Pair<T> z, T factor) { return {z.re * factor, z.im * factor}; }
+
+// C and C++, unlike Fortran, recover the infinities and zeros that the formulas turn into NaN.
+template <class T> OFFRAMP_HD constexpr Pair<T> c_times(Pair<T> a, Pair<T> b) {
+  const Pair<T> product = times(a, b);
+  if (!is_lost(product) || !(is_infinite(a) || is_infinite(b))) return product;
+  return scaled(times(direction(a), direction(b)), T(INFINITY));
+}
+template <class T> OFFRAMP_HD constexpr Pair<T> c_over(Pair<T> a, Pair<T> b) {
+  const Pair<T> quotient = over(a, b);
+  if (!is_lost(quotient)) return quotient;
+  if (b.re == 0 && b.im == 0) return {a.re / b.re, a.im / b.re};
+  const Pair<T> finite = is_infinite(a) ? b : a, way = direction(b);
+  if (is_infinite(a) == is_infinite(b) || finite.re != finite.re || finite.im != finite.im) return quotient;
+  return scaled(times(direction(a), Pair<T>{way.re, -way.im}), is_infinite(a) ? T(INFINITY) : T(0));
+}
+
 template <class T> OFFRAMP_HD Pair<T> turned(Pair<T> z) { return {-z.im, z.re}; }
 template <class T> OFFRAMP_HD Pair<T> turned_back(Pair<T> z) { return {z.im, -z.re}; }
 

@@ -2,11 +2,7 @@
 // OFFRAMP_SIM as well when the simulator stands in for that vendor.
 #pragma once
 
-#ifdef OFFRAMP_HIP
-#include <hip/hip_runtime.h>
-#else
-#include <cuda_runtime.h>
-#endif
+#include "offramp_vendor.h"
 
 #include <new>
 #include <stdio.h>

@@ -48,12 +48,6 @@ OFFRAMP_HD void *llvm_omp_target_dynamic_shared_alloc() {
 template <class T> OFFRAMP_HD constexpr T value_of(T constant) { return constant; }
 template <class T> OFFRAMP_HD constexpr const T &as_constant(const T &value) { return value; }
 
-// Where the program's own `min` or `max` has been renamed, these stand beside it as the standard's did.
-#define OFFRAMP_LIKE_STD(name, test)                                                                                   \
-  template <class T> __host__ __device__ constexpr const T &name(const T &a, const T &b) { return test ? b : a; }
-#define OFFRAMP_LIKE_STD_MIN(name) OFFRAMP_LIKE_STD(name, b < a)
-#define OFFRAMP_LIKE_STD_MAX(name) OFFRAMP_LIKE_STD(name, a < b)
-
 // ---- What the vendors' device libraries lack ----
 
 template <class T> OFFRAMP_HD void swap(T &left, T &right) {

@@ -1,15 +1,28 @@
-// `std::complex` for both sides, with the library's layout and mangled name. It takes the place of libstdc++'s
-// <complex> in a file with kernels.
+// `std::complex` in a file with kernels. Host code always has the library's own. nvcc compiles that to nothing on the
+// device, so its device pass gets the one below, which has the same layout and mangled name.
 #pragma once
 #pragma GCC system_header
-
-#ifndef _GLIBCXX_COMPLEX
-#define _GLIBCXX_COMPLEX 1
 
 #include "offramp_complex_math.h"
 
 #include <cmath>
 #include <sstream>
+
+#if defined(__HIP__) && !defined(__HIP_DEVICE_COMPILE__)
+
+// Clang's wrapper would replace the C library's complex functions by formulas, on the host too. The path leads past it.
+#include <stdexcept>
+#define __CLANG_CUDA_WRAPPERS_COMPLEX
+#pragma clang force_cuda_host_device begin
+#include <ext/../complex>
+#pragma clang force_cuda_host_device end
+
+#elif !defined(__NVCC__) || !defined(__CUDA_ARCH__)
+
+#include <complex>
+
+#elif !defined(_GLIBCXX_COMPLEX)
+#define _GLIBCXX_COMPLEX 1
 
 namespace std {
 
@@ -46,10 +59,10 @@ public:
     return re -= z.real(), im -= z.imag(), *this;
   }
   template <class U> OFFRAMP_HD constexpr complex &operator*=(const complex<U> &z) {
-    return *this = complex(offramp::pair::times(__parts(), complex(z).__parts()), nullptr);
+    return *this = complex(offramp::pair::c_times(__parts(), complex(z).__parts()), nullptr);
   }
   template <class U> OFFRAMP_HD constexpr complex &operator/=(const complex<U> &z) {
-    return *this = complex(offramp::pair::over(__parts(), complex(z).__parts()), nullptr);
+    return *this = complex(offramp::pair::c_over(__parts(), complex(z).__parts()), nullptr);
   }
 };
 
@@ -163,6 +176,6 @@ constexpr complex<double> operator""i(unsigned long long x) { return {0, double(
 
 } // namespace std
 
-template <class T> struct offramp::IsComplex<std::complex<T>> : std::true_type {};
-
 #endif
+
+template <class T> struct offramp::IsComplex<std::complex<T>> : std::true_type {};

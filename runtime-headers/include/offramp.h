@@ -36,8 +36,10 @@ void offramp_async(offramp_op *op, offramp_int queue);
 void offramp_wait_queue(offramp_op *op, offramp_int queue);
 void offramp_wait_all(offramp_op *op);
 /* `awaited` promises that this thread calls offramp_taskwait before the next barrier. Without that promise, work is
- * deferred only outside host parallel regions. */
+ * deferred only outside host parallel regions, and only if the host library's waits lead to offramp_taskwait. */
 void offramp_nowait(offramp_op *op, int awaited);
+/* The same, for a caller that answers for those waits. */
+void offramp_defer(offramp_op *op, int awaited);
 void offramp_depend(offramp_op *op, int writes, offramp_address address);
 
 /* Whether the directive acts on a device. If not, the work that `op` waits for is complete on return, and every call

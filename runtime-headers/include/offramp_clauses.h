@@ -114,9 +114,22 @@ offramp_span offramp_cover(offramp_span one, offramp_span other);
   __typeof__(*offramp_outer_##name) name;                                                                              \
   __builtin_memcpy((void *)name, *offramp_outer_##name, sizeof name)
 
-#define OFFRAMP_PRIVATE_SECTION(op, name, lower, length, copies)                                                       \
-  __typeof__(&*name) offramp_copy_of_##name =                                                                          \
-      (__typeof__(&*name))offramp_host_copy(op, copies ? name + (lower) : 0, sizeof *name * (length)) - (lower);       \
+/* For a type that only the compiler knows, which is copied only if it is a scalar. C has no references, so there the
+ * copy of a structure goes back. GCC's classes 12 and 13 hold structures and unions. */
+#ifdef __cplusplus
+#define OFFRAMP_FIRSTPRIVATE_IF_SCALAR(name, original)                                                                 \
+  auto &offramp_outer_##name = original;                                                                               \
+  offramp::Implicit<decltype(offramp_outer_##name)> name __attribute__((unused)) = offramp_outer_##name
+#else
+#define OFFRAMP_FIRSTPRIVATE_IF_SCALAR(name, original) OFFRAMP_FIRSTPRIVATE(name, original)
+#define OFFRAMP_KEEP_UNLESS_SCALAR(name)                                                                               \
+  if (__builtin_classify_type(name) == 12 || __builtin_classify_type(name) == 13) *offramp_outer_##name = name
+#endif
+
+#define OFFRAMP_PRIVATE_SECTION(op, name, original, lower, length, copies)                                             \
+  __typeof__(&*original) offramp_copy_of_##name =                                                                      \
+      (__typeof__(&*original))offramp_host_copy(op, copies ? original + (lower) : 0, sizeof *original * (length)) -    \
+      (lower);                                                                                                         \
   __typeof__(offramp_copy_of_##name) name = offramp_copy_of_##name
 
 #endif

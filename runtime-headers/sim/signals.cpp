@@ -1,15 +1,22 @@
-// Crashes in kernels that no access check sees coming: stack overflow, integer division by zero, faults inside libc.
+// Crashes that no access check sees coming: a kernel's stack overflow, integer division by zero, exception or fault
+// inside libc, and a copy of host memory that is not there.
 #include "grid.h"
 #include "memory.h"
+#include "queue.h"
 
+#include <offramp_sim_memory.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <ucontext.h>
 
 namespace offramp_sim {
 namespace {
 
-constexpr int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+constexpr int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 struct sigaction earlier[NSIG];
+
+// Where a fault leads while this thread tries host memory.
+__thread sigjmp_buf *probe;
 
 // One is added to the address, since a trace holds the addresses that follow calls.
 Trace interrupted_trace(const Thread &thread, const ucontext_t &context) {
@@ -25,15 +32,19 @@ Trace interrupted_trace(const Thread &thread, const ucontext_t &context) {
 
 const char *name_crash(const Thread &thread, int number, uintptr_t address) {
   if (number == SIGFPE) return "divides an integer by zero, or overflows in dividing";
+  if (number == SIGABRT) return "throws an exception or aborts";
   if (number == SIGILL) return "traps";
   return thread.owns(address) ? "overflows its stack" : "touches an invalid address";
 }
 
 void on_crash(int number, siginfo_t *info, void *context) {
+  if (probe && (number == SIGSEGV || number == SIGBUS)) siglongjmp(*probe, 1);
   const OutsideKernel outside;
   if (const Thread *thread = outside.thread) {
-    report_error(interrupted_trace(*thread, *static_cast<ucontext_t *>(context)), "%s %s", name_thread(*thread).chars,
-                 name_crash(*thread, number, address_of(info->si_addr)));
+    Trace trace = interrupted_trace(*thread, *static_cast<ucontext_t *>(context));
+    // The libraries on the way to `abort` keep no frame pointers.
+    if (number == SIGABRT && trace.depth && !trace.interpreted) trace = host_trace({trace.pcs[0] - 1, 0});
+    report_error(trace, "%s %s", name_thread(*thread).chars, name_crash(*thread, number, address_of(info->si_addr)));
     end_report();
   }
   // The host's crash is not ours. A fault happens again on return; a signal that was sent must be sent again.
@@ -44,7 +55,7 @@ void on_crash(int number, siginfo_t *info, void *context) {
 void install_handlers() {
   struct sigaction action = {};
   action.sa_sigaction = on_crash;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
   for (int number : crashes) sigaction(number, &action, &earlier[number]);
 }
 
@@ -63,6 +74,29 @@ void watch_signals() {
   stack.ss_size = stack_bytes;
   stack.ss_flags = 0;
   sigaltstack(&stack, nullptr);
+}
+
+size_t reachable_bytes(const void *host, size_t bytes, bool writes) {
+  constexpr size_t page = 4096;
+  const uintptr_t begin = address_of(host);
+  // The runtime API checks the simulator's own memory.
+  if (arena.contains(begin)) return bytes;
+  const Lock lock;
+  watch_signals();
+  sigjmp_buf failure;
+  volatile size_t reached = 0;
+  if (!sigsetjmp(failure, 0)) {
+    probe = &failure;
+    for (; reached < bytes && !arena.contains(begin + reached); reached = round_up(begin + reached + 1, page) - begin) {
+      volatile char *byte = reinterpret_cast<volatile char *>(begin + reached);
+      if (writes)
+        __atomic_fetch_or(byte, 0, __ATOMIC_RELAXED);
+      else
+        (void)*byte;
+    }
+  }
+  probe = nullptr;
+  return reached < bytes ? reached : bytes;
 }
 
 } // namespace offramp_sim

@@ -94,8 +94,16 @@ fn execute(CommandLine { command, compiler_words, program_words }: CommandLine) 
     let session = Session::new(arguments, target, options.policy()?, &show, report::progress)?;
     match command {
         Command::Run(_) => return run(&driver::build_program(&session)?, &program_words),
-        Command::Translate(_) => driver::write_folder(&session)?,
+        Command::Translate(_) => {
+            driver::write_folder(&session)?.iter().for_each(|note| report::line(format_args!("warning: {note}")))
+        }
         _ => driver::compile(&session, language)?,
+    }
+    if session.has_slowed_kernels() {
+        report::line(format_args!(
+            "warning: signed integers wrap only without nvcc's optimiser, so kernels are slow; add `-fno-wrapv` if they \
+             do not rely on that"
+        ));
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -9,6 +9,7 @@ pub struct Undecided<Operand = TokenRange>(pub Operand);
 pub struct Context {
     /// Outermost first, from the innermost `target` on.
     constructs: Vec<Construct>,
+    is_gpu: bool,
     is_amd: bool,
 }
 
@@ -20,7 +21,12 @@ impl Context {
             None if in_device_function => constructs.insert(0, Construct::Target),
             None => {}
         }
-        Self { constructs, is_amd }
+        Self { is_gpu: constructs.first() == Some(&Construct::Target), constructs, is_amd }
+    }
+
+    /// The same place in a region's host version.
+    pub fn on_host(self) -> Self {
+        Self { is_gpu: false, ..self }
     }
 
     pub fn is_on_device(&self) -> bool {
@@ -60,7 +66,7 @@ impl Context {
                     })
                 }
                 TraitKind::Device { property, names, of_target } => {
-                    let has = |name: &String| self.device_has(*property, name, *of_target || self.is_on_device());
+                    let has = |name: &String| self.device_has(*property, name, *of_target || self.is_gpu);
                     names
                         .iter()
                         .all(has)

@@ -4,7 +4,6 @@
 
 use super::arguments::Arguments;
 use super::error::{Error, Result};
-use super::hidden::Hidden;
 use super::process::shell_word;
 use super::runtime;
 use super::target::{Arch, Backend, Target, Vendor};
@@ -91,6 +90,8 @@ const INSTRUMENTING: &[&str] = &[
 /// These change layouts or values, and would reach only nvcc's host half.
 const NOT_FOR_NVCC: &[&str] =
     &["-fshort-enums", "-fshort-wchar", "-fpack-struct", "-fsingle-precision-constant", OTHER_CHAR[0], OTHER_CHAR[1]];
+/// This changes values, and Clang ignores it.
+const NOT_FOR_HIPCC: &[&str] = &["-fsingle-precision-constant"];
 const OTHER_CHAR: [&str; 2] = if std::ffi::c_char::MIN == 0 {
     ["-fsigned-char", "-fno-unsigned-char"]
 } else {
@@ -103,8 +104,10 @@ const READABLE_PTX: [&str; 3] = ["--no-compress", "-lineinfo", "-Xptxas=-suppres
 /// What a device file was made from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DeviceFile {
-    /// A C++ source, or CUDA or HIP written by hand: it is the user's code.
+    /// A C++ source: it is the user's code.
     Whole,
+    /// CUDA or HIP, as the user wrote it.
+    Handwritten,
     /// The kernels of a C source. The macros that they need are written into it.
     Side,
     /// The launchers and kernels of a Fortran source.
@@ -173,9 +176,9 @@ struct Device {
     macros: Vec<String>,
 }
 
-/// For the compiler of device files: nvcc, hipcc, or g++ for the simulator.
-pub fn device(arguments: &Arguments, target: &Target, file: DeviceFile, hidden: &Hidden) -> Result<Vec<String>> {
-    let is_whole = file == DeviceFile::Whole;
+/// For the compiler of device files: nvcc, hipcc, or g++ for the simulator. `own` is a flag for the host compiler.
+pub fn device(arguments: &Arguments, target: &Target, file: DeviceFile, own: Option<String>) -> Result<Vec<String>> {
+    let is_whole = matches!(file, DeviceFile::Whole | DeviceFile::Handwritten);
     let is_kept = |flag: &&String| {
         // The user's warnings were chosen for their own code, and their errors for their own compiler.
         let is_warning = flag.starts_with("-W") && !flag.starts_with("-Wa,");
@@ -190,13 +193,25 @@ pub fn device(arguments: &Arguments, target: &Target, file: DeviceFile, hidden: 
     };
     device.flags.extend((file != DeviceFile::Side && arguments.models().openmp).then(|| "-fopenmp".into()));
     device.macros.push(target.vendor.define().into());
-    device.macros.extend(hidden.macros());
-    device.flags.extend(hidden.header_flags());
+    if let (DeviceFile::Whole | DeviceFile::Fortran, Some(vendor)) = (file, target.backend.toolkit()) {
+        device.macros.extend(words([vendor_guard(vendor), "-DOFFRAMP_VENDOR_WAITS"]));
+    }
+    device.flags.splice(0..0, own);
+    // Hand-written CUDA means what it does under nvcc.
+    let wraps = file != DeviceFile::Handwritten && wraps_integers(&device.flags);
     match target.backend {
         Backend::Sim => Ok(for_simulator(device)),
-        Backend::Cuda => for_nvcc(device),
-        Backend::CudaSim => Ok([for_nvcc(device)?, words(READABLE_PTX).into()].concat()),
-        Backend::Hip => Ok(for_hipcc(device)),
+        Backend::Cuda => for_nvcc(device, wraps),
+        Backend::CudaSim => Ok([for_nvcc(device, wraps)?, words(READABLE_PTX).into()].concat()),
+        Backend::Hip => for_hipcc(device),
+    }
+}
+
+/// Keeps the compiler from reading its headers ahead of the file. `offramp_vendor.h` reads them.
+fn vendor_guard(vendor: Vendor) -> &'static str {
+    match vendor {
+        Vendor::Cuda => "-D__CUDA_RUNTIME_H__",
+        Vendor::Hip => "-D__CLANG_HIP_RUNTIME_WRAPPER_H__",
     }
 }
 
@@ -223,7 +238,10 @@ fn for_simulator(Device { standard, mut flags, macros }: Device) -> Vec<String> 
     flags
 }
 
-fn for_hipcc(Device { standard, mut flags, macros }: Device) -> Vec<String> {
+fn for_hipcc(Device { standard, mut flags, macros }: Device) -> Result<Vec<String>> {
+    if let Some(flag) = flags.iter().find(|flag| is_any(flag, NOT_FOR_HIPCC)) {
+        return Err(Error::Usage(format!("hipcc cannot apply `{flag}`")));
+    }
     flags.retain(|flag| !is_any(flag, GCC_ONLY));
     let aim = |flag: String| [is_any(&flag, HOST_ONLY).then(|| "-Xarch_host".into()), Some(flag)];
     flags = flags.into_iter().flat_map(aim).flatten().collect();
@@ -237,10 +255,10 @@ fn for_hipcc(Device { standard, mut flags, macros }: Device) -> Vec<String> {
         "-Wno-ignored-optimization-argument",
         "-Wno-unused-command-line-argument",
     ]));
-    flags
+    Ok(flags)
 }
 
-fn for_nvcc(Device { standard, flags, macros }: Device) -> Result<Vec<String>> {
+fn for_nvcc(Device { standard, flags, macros }: Device, wraps: bool) -> Result<Vec<String>> {
     if let Some(flag) = flags.iter().find(|flag| is_any(flag, NOT_FOR_NVCC)) {
         return Err(Error::Usage(format!("nvcc cannot apply `{flag}` to device code")));
     }
@@ -248,12 +266,23 @@ fn for_nvcc(Device { standard, flags, macros }: Device) -> Result<Vec<String>> {
     nvcc.extend(words(["-Werror", "cross-execution-space-call", "--expt-relaxed-constexpr"]));
     let last = |prefix| flags.iter().rev().find(|flag| flag.starts_with(prefix)).map(String::as_str);
     nvcc.extend(last("-g").filter(|level| *level != "-g0").map(|_| "-lineinfo".into()));
+    nvcc.extend(wraps.then(|| "-Xcicc=-O0".into()));
     nvcc.extend(last("-w").map(|_| "-w".into()));
     nvcc.extend(last("-ffp-contract=").filter(|mode| mode.ends_with("=off")).map(|_| "--fmad=false".into()));
     nvcc.extend(standard.starts_with("gnu").then(|| through_nvcc(&format!("-std={standard}"))));
     nvcc.extend(flags.iter().map(|flag| through_nvcc(flag)));
     nvcc.extend(nvcc_macros(&macros));
     Ok(nvcc)
+}
+
+/// nvcc's optimiser cannot be told that signed integers wrap, so it is left out. ptxas, which follows it, assumes nothing.
+pub fn wraps_integers(flags: &[String]) -> bool {
+    let says = |flag: &String| match flag.as_str() {
+        "-fwrapv" | "-fno-strict-overflow" => Some(true),
+        "-fno-wrapv" | "-fstrict-overflow" => Some(false),
+        _ => None,
+    };
+    flags.iter().rev().find_map(says).unwrap_or(false)
 }
 
 /// nvcc splits the value at commas, drops one level of backslashes and pastes the rest into a shell command.
@@ -312,13 +341,12 @@ mod tests {
     use crate::driver::{Purpose, Wish};
 
     fn device_flags(line: &str, backend: Backend, file: DeviceFile) -> Result<Vec<String>> {
-        let hidden = Hidden { names: &["int2".into()], header: None };
         let arguments = Arguments::parse(shlex::split(line).unwrap(), Language::C).unwrap();
         device(
             &arguments,
             &Target::choose(Wish { backend: Some(backend), ..Wish::default() }, Purpose::Compile).unwrap(),
             file,
-            &hidden,
+            None,
         )
     }
 
@@ -326,7 +354,7 @@ mod tests {
     fn a_side_file_takes_nothing_that_was_meant_for_c() {
         let line = "-std=c99 -pedantic -Wstrict-prototypes -Werror -DN=4 -fgnu89-inline -O3 -fwrapv";
         let flags = device_flags(line, Backend::Hip, DeviceFile::Side).unwrap();
-        assert_eq!(flags[..5], ["-O3", "-fwrapv", "-DOFFRAMP_HIP", "-Dint2=offramp_vendor_int2", "-std=gnu++17"]);
+        assert_eq!(flags[..4], ["-O3", "-fwrapv", "-DOFFRAMP_HIP", "-std=gnu++17"]);
     }
 
     #[test]

@@ -10,11 +10,12 @@ use super::job::file_name;
 use super::makefile::{self, Unit};
 use super::session::Session;
 use super::unfinished::atomically;
-use super::{depfile, files, runtime};
+use super::{depfile, files, runtime, written};
 use crate::rewrite::Headers;
 use crate::source::{self, Language, SourceMap};
 
-pub fn write_folder(session: &Session) -> Result<()> {
+/// Returns what the user should be told.
+pub fn write_folder(session: &Session) -> Result<Vec<String>> {
     let arguments = &session.arguments;
     let Some(folder) = &arguments.output else { return Err(Error::Usage("name the output folder with `-o`".into())) };
     if arguments.stage != Stage::Link {
@@ -40,8 +41,10 @@ pub fn write_folder(session: &Session) -> Result<()> {
         }
         contents.push((name, source::encode(&file.text)));
     }
-    publish(&contents, folder)?;
-    depfile::write_for_folder(&arguments.depfile, folder, &sources)
+    let update = written::update(folder, contents)?;
+    publish(&update.contents, folder)?;
+    depfile::write_for_folder(&arguments.depfile, folder, &sources)?;
+    Ok(update.notes)
 }
 
 fn distinct_stem(source: &Source, taken: &mut HashSet<String>) -> String {
@@ -77,7 +80,7 @@ fn check_destination<'a>(folder: &Path, mut inputs: impl Iterator<Item = &'a Pat
     }
     let is_empty = fs::read_dir(folder).cannot("write into", folder)?.next().is_none();
     let is_ours = fs::read(folder.join("Makefile")).is_ok_and(|text| text.starts_with(makefile::FIRST_LINE.as_bytes()));
-    if !is_empty && !is_ours {
+    if !is_empty && !is_ours && !folder.join(written::NAME).exists() {
         return Err("it holds files that offramp did not write").cannot("write into", folder);
     }
     Ok(())

@@ -6,12 +6,11 @@ use std::process::Command;
 use super::arguments::{Kind, Source, Stage};
 use super::error::{Context, Result};
 use super::flags::{self, DeviceFile};
-use super::hidden::Hidden;
 use super::session::{Accepted, Session};
 use super::target::{Arch, Target, Vendor};
 use super::toolkit::Toolkit;
 use super::unfinished::Scratch;
-use super::{depfile, dropped, files, fortran, linked, machine, process, resources, scan};
+use super::{depfile, dropped, files, fortran, hidden, linked, machine, process, resources, scan};
 use crate::rewrite::Headers;
 use crate::source::{self, Language, SourceMap};
 use crate::translate::{Output, OutputFile, Role};
@@ -246,7 +245,8 @@ impl<'a> Job<'a> {
             objects.push(part);
             let is_for_nvcc = file.role == Role::Device && target.backend.toolkit() == Some(Vendor::Cuda);
             if is_for_nvcc && self.source.kind == Kind::Directives(Language::Cxx) {
-                self.session.judge(sources, dropped::find(&path_of(file), &target.archs, sources))?;
+                let tool = self.session.runtime.tool(cache, "dropped")?;
+                self.session.judge(sources, dropped::find(&tool, &path_of(file), &target.archs, sources)?)?;
             }
             if file.role == Role::Device && arguments.wants_remarks && target.uses_toolkit() {
                 for arch in &target.archs {
@@ -277,7 +277,8 @@ impl<'a> Job<'a> {
     fn device_command(&self, output: &Output, file: DeviceFile, folder: &Path, archs: &[Arch]) -> Result<Command> {
         let Session { arguments, target, runtime, .. } = self.session;
         let includes = runtime.device_include_flags(!target.uses_toolkit());
-        let device_flags = flags::device(arguments, target, file, &Hidden::of(output, target, folder))?;
+        let file = if self.source.kind == Kind::Device { DeviceFile::Handwritten } else { file };
+        let device_flags = flags::device(arguments, target, file, hidden::include_flag(output, target, folder))?;
         if !target.uses_toolkit() {
             let mut command = Command::new(process::host_compiler(Language::Cxx));
             command.args(includes).args(device_flags).args(["-x", "c++"]);

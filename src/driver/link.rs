@@ -79,13 +79,19 @@ fn libraries(session: &Session, linked: &Linked) -> Result<Vec<String>> {
     };
     let below = [vendor, openmp, runtime::SYSTEM_LIBRARIES.map(String::from).into()].concat();
     let mut words = Vec::new();
+    // A library with no directives keeps the host library's own waits.
+    if !is_library || linked.calls("offramp_") {
+        words.push(as_text(&runtime.tasks(cache, target.vendor)?)?.into());
+    }
     if is_shared {
         let library = runtime::shared(target, &archives, &below)?;
         words.extend([as_text(&library)?.into(), format!("--for-linker=-rpath={}", as_text(files::parent(&library))?)]);
         // The runtime keeps the names and the device variables of a library, so it must stay loaded.
         words.extend((is_library && linked.calls("offramp_")).then(|| "-Wl,-z,nodelete".into()));
     } else {
-        words = archives.iter().map(|archive| as_text(archive).map(str::to_owned)).collect::<Result<_>>()?;
+        for archive in &archives {
+            words.push(as_text(archive)?.into());
+        }
         // By this, a shared runtime that arrives after all sees that it would be a second one.
         words.push("-Wl,--export-dynamic-symbol=offramp_runtime_copy".into());
         // The part of libgomp.a that every threaded program needs also defines the device routines. Ours come first.

@@ -1,6 +1,7 @@
-//! Asks the host compiler for its macros, and keeps each answer until a header that it read changes.
+//! Asks the host compiler for its macros and about its headers, and keeps each answer until a header that it read changes.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -21,11 +22,32 @@ pub struct CachedCompiler<'a> {
     failure: OnceCell<Error>,
 }
 
+/// Starts the name of the file that a claim seems to stand in.
+const CLAIM: &str = "offramp-claim-";
+
+#[derive(Clone, Copy, Hash)]
+enum Question {
+    /// The answer is the `#define` lines.
+    Macros,
+    /// The answer is the number of each claim that has an error, one a line.
+    Errors,
+}
+
 impl HostCompiler for CachedCompiler<'_> {
     fn macros(&self, prelude: &str) -> Option<String> {
-        let entry = self.entry(prelude);
-        let answer = read_entry(&entry).map_or_else(|| self.ask(prelude, &entry), |macros| Ok(Some(macros)));
-        answer.map_err(|failure| self.failure.set(failure)).ok()?
+        self.answer(Question::Macros, prelude)
+    }
+
+    fn compiles(&self, claims: &[(String, String)]) -> Option<Vec<bool>> {
+        // The last claim is false, to show that the compiler got to the end.
+        let last = (String::new(), "static_assert(false, \"\");".to_owned());
+        let spell = |(number, (lines, claim)): (usize, &(String, String))| {
+            format!("{lines}#line 1 \"{CLAIM}{number}\"\n{claim}\n#line 1 \"prelude\"\n")
+        };
+        let text: String = claims.iter().chain([&last]).enumerate().map(spell).collect();
+        let answer = self.answer(Question::Errors, &text)?;
+        let failed: HashSet<usize> = answer.lines().filter_map(|number| number.parse().ok()).collect();
+        failed.contains(&claims.len()).then(|| (0..claims.len()).map(|number| !failed.contains(&number)).collect())
     }
 }
 
@@ -39,29 +61,46 @@ impl<'a> CachedCompiler<'a> {
         self.failure.into_inner().map_or(Ok(()), Err)
     }
 
-    fn entry(&self, prelude: &str) -> PathBuf {
+    fn answer(&self, question: Question, prelude: &str) -> Option<String> {
+        let entry = self.entry(question, prelude);
+        let answer = read_entry(&entry).map_or_else(|| self.ask(question, prelude, &entry), |kept| Ok(Some(kept)));
+        answer.map_err(|failure| self.failure.set(failure)).ok()?
+    }
+
+    fn entry(&self, question: Question, prelude: &str) -> PathBuf {
         let compiler = cache::program_stamp(process::host_compiler(self.language));
         // Relative folders and `-march=native` mean something else elsewhere.
         let place = (std::env::current_dir().ok(), rustix::system::uname().nodename().to_owned());
-        self.cache.path(KIND, (compiler, &self.flags, place, SEARCH_VARIABLES.map(std::env::var_os), prelude))
+        self.cache.path(KIND, (compiler, &self.flags, place, SEARCH_VARIABLES.map(std::env::var_os), question, prelude))
     }
 
     /// `None` if the prelude does not preprocess. Keeps the answer in `entry`.
-    fn ask(&self, prelude: &str, entry: &Path) -> Result<Option<String>> {
+    fn ask(&self, question: Question, prelude: &str, entry: &Path) -> Result<Option<String>> {
         let (scratch, compiler) = (files::scratch()?, process::host_compiler(self.language));
         let file = scratch.path().join("prelude");
         files::write(&file, &source::encode(prelude))?;
         let mut command = Command::new(compiler);
-        command.args(&self.flags).args(["-w", "-dM", "-E", "-H", "-x", flags::language_name(self.language)]).arg(&file);
+        command.args(&self.flags).env("LC_ALL", "C").args(match question {
+            Question::Macros => &["-dM", "-E"][..],
+            Question::Errors => &["-fsyntax-only", "-fmax-errors=0", "-Wno-fatal-errors", "-fdiagnostics-color=never"],
+        });
+        command.args(["-w", "-H", "-x", flags::language_name(self.language)]).arg(&file);
         let output = command.output().map_err(|cause| process::not_started(&command, &cause))?;
         let log = String::from_utf8_lossy(&output.stderr);
         match output.status.code() {
             Some(0) => {}
+            Some(1) if matches!(question, Question::Errors) => {}
             Some(1) if !prelude.is_empty() => return Ok(None),
             Some(_) => return Err(log.trim().to_owned()).cannot("get the macros of", compiler),
             None => return Err(process::crashed(&command, output.status)),
         }
-        let macros = source::decode(&output.stdout).cannot("get the macros of", compiler)?;
+        let macros = match question {
+            Question::Macros => source::decode(&output.stdout).cannot("get the macros of", compiler)?,
+            Question::Errors => {
+                let errors = log.lines().filter(|line| line.contains(": error: "));
+                errors.filter_map(|line| Some(line.strip_prefix(CLAIM)?.split(':').next()?.to_owned() + "\n")).collect()
+            }
+        };
         let headers = log.lines().filter_map(|line| line.strip_prefix('.')?.trim_start_matches('.').strip_prefix(' '));
         let headers: Vec<String> = headers.map(str::to_owned).collect();
         // A header that is absent has no stamp, so its arrival would go unseen.

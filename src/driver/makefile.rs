@@ -5,12 +5,11 @@ use std::path::Path;
 use super::arguments::{Arguments, Input};
 use super::error::{Context, Error, Result};
 use super::files::as_text;
-use super::hidden::Hidden;
 use super::job::{device_file, file_name};
 use super::process::shell_word;
 use super::target::{Target, Vendor};
 use super::toolkit::{LIBOMP_DIRS, Layout};
-use super::{flags, fortran, link, machine, offloading, runtime};
+use super::{flags, fortran, hidden, link, machine, offloading, runtime};
 use crate::source::Language;
 use crate::translate::{Output, Role};
 
@@ -39,7 +38,14 @@ pub fn text(arguments: &Arguments, target: &Target, units: &[Unit]) -> Result<St
                 Role::Host(Language::Fortran) => std::mem::replace(&mut modules, object.clone()),
                 _ => "$(HEADERS)".into(),
             };
-            rules += &format!("{object}: {name} {needed} Makefile | build\n\t{compiler} -c $< -o $@\n\n");
+            let may_drop = file.role == Role::Device && target.vendor == Vendor::Cuda && unit.language == Language::Cxx;
+            rules += &match may_drop {
+                true => format!(
+                    "{object}: {name} {needed} Makefile $(TOOLS) | build\n\t@$(MAKE_ROOM_TO_KEEP)\n\
+                     \t{compiler} $(KEEP) -c $< -o $@\n\t@$(REFUSE_DROPPED_CODE)\n\n"
+                ),
+                false => format!("{object}: {name} {needed} Makefile | build\n\t{compiler} -c $< -o $@\n\n"),
+            };
             if file.role == Role::Device && unit.output.relocatable {
                 relocatable.push(object.clone());
             }
@@ -105,6 +111,7 @@ fn fill(template: &str, target: &Target) -> String {
         ("@OLDEST_GFORTRAN@", machine::OLDEST_GFORTRAN.to_string()),
         ("@RUNTIME@", RUNTIME_FOLDER.into()),
         ("@RUNTIME_FLAGS@", [&runtime::BUILD_FLAGS, runtime::vendor_flags(target.vendor)].concat().join(" ")),
+        ("@TOOL_FLAGS@", runtime::TOOL_FLAGS.join(" ")),
         ("@SYSTEM_LIBRARIES@", runtime::SYSTEM_LIBRARIES.join(" ")),
     ];
     values.iter().fold(template.to_owned(), |text, (mark, value)| text.replace(mark, value))
@@ -139,8 +146,8 @@ fn compiler(arguments: &Arguments, target: &Target, unit: &Unit, role: Role) -> 
             ("$(FC) -Jbuild", [fortran::module_flags("build"), flags].concat(), "$(FFLAGS)")
         }
         Role::Device => {
-            let hidden = Hidden::of(&unit.output, target, Path::new("."));
-            let mut flags = flags::device(arguments, target, device_file(unit.language), &hidden)?;
+            let hidden = hidden::include_flag(&unit.output, target, Path::new("."));
+            let mut flags = flags::device(arguments, target, device_file(unit.language), hidden)?;
             flags.extend(unit.output.relocatable.then(|| flags::relocatable(target.vendor).into()));
             ("$(DEVICE_COMPILER) $(INCLUDES) -I$(RUNTIME)/device", flags, "$(DEVICE_FLAGS)")
         }

@@ -33,6 +33,7 @@ mod session;
 mod target;
 mod toolkit;
 pub mod unfinished;
+mod written;
 
 pub use arguments::Arguments;
 pub use choice::{Purpose, Wish};

@@ -1,6 +1,6 @@
 //! What one command shares between its files, and the call into the translator.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -10,7 +10,7 @@ use super::error::{Context, Error, Result};
 use super::macros::CachedCompiler;
 use super::policy::Policy;
 use super::runtime::{Progress, Runtime};
-use super::target::{Arch, Target};
+use super::target::{Arch, Target, Vendor};
 use super::{flags, fortran, hidden, machine, scan};
 use crate::diagnostic::{Diagnostic, Rule, Severity};
 use crate::directive::Models;
@@ -39,6 +39,7 @@ pub struct Session<'a> {
     modules: Option<String>,
     /// Of the modules in the sources so far.
     summaries: RefCell<Vec<Summary>>,
+    has_kernels: Cell<bool>,
 }
 
 /// A source file that the translator accepted.
@@ -61,7 +62,15 @@ impl<'a> Session<'a> {
         arguments.has_fortran().then(machine::check_gfortran).transpose()?;
         let modules = arguments.has_fortran().then(|| runtime.fortran_modules(&cache)).transpose()?;
         let (start, summaries) = (Instant::now(), RefCell::default());
-        Ok(Self { arguments, target, cache, runtime, policy, report, progress, start, modules, summaries })
+        let has_kernels = Cell::new(false);
+        Ok(Self { arguments, target, cache, runtime, policy, report, progress, start, modules, summaries, has_kernels })
+    }
+
+    /// Whether a flag has cost the kernels so far nvcc's optimiser.
+    pub fn has_slowed_kernels(&self) -> bool {
+        self.has_kernels.get()
+            && self.target.backend.toolkit() == Some(Vendor::Cuda)
+            && flags::wraps_integers(&self.arguments.flags)
     }
 
     pub(super) fn show_progress(&self, source: &Source) {
@@ -126,7 +135,7 @@ impl<'a> Session<'a> {
             models: arguments.models(),
             kinds: fortran::kinds(arguments),
             dialect: fortran::dialect(arguments),
-            is_amd: self.target.vendor == super::target::Vendor::Hip,
+            is_amd: self.target.vendor == Vendor::Hip,
             offloads_concurrent: fortran::offloads_concurrent(arguments),
             may_stay,
         };
@@ -165,6 +174,7 @@ impl<'a> Session<'a> {
             Outcome::Refused => return Err(Error::Reported),
             Outcome::Unchanged => None,
             Outcome::Translated(mut output) => {
+                self.has_kernels.set(self.has_kernels.get() || !output.kernels.is_empty());
                 output.files.extend(hidden::header(&output, &self.target));
                 Some(output)
             }

@@ -10,21 +10,24 @@ use crate::rewrite::Edits;
 use crate::syntax::{ExprKind, FunctionId, FunctionKind, Node, ScopeKind, TemplateParameter, TemplateParameterKind};
 
 /// The first lines of a file with device code.
-pub fn prologue(emitter: &Emitter, hidden_names: &[String]) -> String {
+pub fn prologue(emitter: &Emitter) -> String {
     let unit = emitter.program.unit;
     let mut flagged: Vec<_> =
         unit.macros.defined_in(Unit::COMMAND_LINE).filter(|name| !name.starts_with('_') && *name != "NDEBUG").collect();
     flagged.sort_unstable();
     flagged.dedup();
     let mut code = Code::new("");
+    // The standard library reads its settings once, and the runtime's headers now come first.
+    let first_lines = unit.system_includes.iter().take(1).flat_map(|include| include.lines.lines());
+    first_lines.filter(|line| line.starts_with("#define _GLIBCXX_")).for_each(|line| code.line(line));
     hide_macros(&flagged, &mut code);
-    code.line("#include <offramp_device.h>");
+    let mut headers = vec!["offramp_device.h"];
     let is_included = |header: &str| unit.system_includes.iter().any(|include| include.header == header);
     if is_included("<complex>") || is_included("<complex.h>") || emitter.namer.borrow().is_in_use("complex") {
-        code.line("#include <offramp_std_complex.h>");
+        headers.push("offramp_std_complex.h");
     }
+    super::lookup::include(&emitter.plan.lookup, &headers, &mut code);
     restore_macros(&flagged, &mut code);
-    hidden_names.iter().for_each(|name| code.line(format!("#undef {name}")));
     for name in names::built_in_collisions(emitter.program) {
         code.line(format!("#undef {name}\n#define {name} offramp_user_{name}"));
     }

@@ -10,6 +10,7 @@ mod cxx;
 mod device;
 mod globals;
 mod host;
+mod lookup;
 mod names;
 mod paths;
 mod rewrites;
@@ -26,6 +27,7 @@ use crate::preprocess::{TokenId, TokenRange};
 use crate::rewrite::Edits;
 use crate::source::Language;
 use crate::syntax::{EnumId, Program, RecordId, ScopeKind, SymbolId, Type};
+pub use lookup::vendor_name;
 use names::{Namer, Renames};
 
 #[derive(Default)]
@@ -63,11 +65,7 @@ pub fn emit(program: &Program, plan: &Plan, stem: &str, diagnostics: &mut Vec<Di
     let mut namer = Namer::new(program);
     let mut renames = Renames::new(program, &mut namer);
     let is_c = program.unit.language == Language::C;
-    let is_region = |operation: &crate::plan::Operation| matches!(operation.kind, OperationKind::Compute(_));
-    let holds_kernels = !is_c
-        && (plan.operations.iter().any(is_region)
-            || plan.functions.iter().any(|function| function.definition.is_some()));
-    let renamed = if holds_kernels { renames.dodge_vendor_functions(program, &mut namer) } else { Edits::default() };
+    let renamed = lookup::edits(program, &plan.lookup, &mut renames, &mut namer);
     for operation in &plan.operations {
         if let OperationKind::Compute(region) = &operation.kind {
             let captured: Vec<_> = region.captures.iter().filter_map(|capture| capture.symbol).collect();
@@ -114,20 +112,25 @@ impl Emitter<'_> {
             .collect();
         let has_device_code = !device_code.is_empty();
         let holds_kernels = has_device_code && !self.is_c();
-        let hidden_names = if holds_kernels { names::vendor_collisions(program) } else { Vec::new() };
+        let hidden_names = plan.lookup.hidden.clone();
         let mut edits = Edits::default();
         if holds_kernels {
-            edits.prologue(cxx::prologue(self, &hidden_names));
+            edits.prologue(cxx::prologue(self));
             edits.extend(&self.renamed);
             plan.closures.iter().for_each(|own| closure::wrap(self, own, &mut edits));
             closure::name_local_classes(self, &mut edits);
             cxx::mark_functions(self, &mut edits);
-            updates::respell_on_host(self, &mut edits);
+            host::guard_criticals(self, &mut edits);
         } else {
             edits.prologue("#include <offramp.h>");
         }
         globals::register(self, has_device_code, &mut edits);
         host::edit(self, &mut edits);
+        // These two copy text, with the edits so far.
+        if holds_kernels {
+            updates::respell_on_host(self, &mut edits);
+        }
+        host::branch_to_variants(self, &mut edits);
         let side_file = self.side.as_ref().filter(|_| has_device_code).map(|side| side.finish(self));
         Emitted { edits, device_code, side_file, holds_kernels, hidden_names }
     }

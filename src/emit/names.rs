@@ -5,9 +5,8 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::preprocess::{TokenId, TokenKind, TokenRange};
-use crate::rewrite::Edits;
 use crate::source::Language;
-use crate::syntax::{FunctionId, Program, ScopeId, ScopeKind, SymbolId, SymbolKind};
+use crate::syntax::{Program, ScopeId, ScopeKind, SymbolId};
 
 /// Names in C that C++ or generated code has taken.
 const RESERVED: &str = "and and_eq bitand bitor catch class compl concept const_cast consteval constexpr constinit \
@@ -29,24 +28,10 @@ const VOCABULARY: &str = "offramp run rank size trips take barrier mine get begi
     algorithm table Name Captured captures closure by_copy by_reference with split Warp Divisor Padding Patches expect_result teams_unseen own_trips \
     Memory shared_or_none global threads_seen InPlace clear start_with avoid_read_only_path \
     wrapping Test apart holds fits is_truth_value reorders Number Own OnDevice fetched carried carry_back ForNumbers \
-    by_mutable_copy Written no yes unless_pointer Plain as_constant";
-
-/// Functions that CUDA defines for the host in a pass that no macro of ours reaches, or that `std` has too.
-const VENDOR_FUNCTIONS: &str = "min max umin umax llmin llmax ullmin ullmax rsqrt rsqrtf rcbrt rcbrtf normcdf normcdff \
-    normcdfinv normcdfinvf erfinv erfinvf erfcinv erfcinvf erfcx erfcxf sinpi sinpif cospi cospif sincospi sincospif";
-
-/// What else the vendors declare at file scope, and programs define for themselves.
-const VENDOR_NAMES: &str = "dim3 normf rnorm norm3d norm3df rnorm3d rnorm3df norm4d rhypot rhypotf fdividef saturate \
-    mulhi mul24 umul24 clock64 atomicAdd atomicSub atomicExch atomicMin atomicMax atomicInc atomicDec atomicCAS \
-    atomicAnd atomicOr atomicXor __clz __clzll __ffs __ffsll __popc __popcll __brev __brevll __mul24 __umul24 __mulhi \
-    __umulhi __mul64hi __umul64hi __byte_perm __sad __usad __fdividef __saturatef __int_as_float __float_as_int \
-    __uint_as_float __float_as_uint __double_as_longlong __longlong_as_double __float2int_rn __float2uint_rn __ldg \
-    __funnelshift_l __funnelshift_r __fmaf_rn __fadd_rn __fmul_rn __hiloint2double __double2hiint __double2loint";
+    by_mutable_copy Written no yes unless_pointer Plain as_constant as";
 
 /// Variables that nvcc knows by their names, so that it is the user's own that must take others.
 const BUILT_IN: &str = "threadIdx blockIdx blockDim gridDim warpSize";
-
-const VECTOR_ELEMENTS: &str = "char uchar short ushort int uint long ulong longlong ulonglong float double";
 
 fn has(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|word| word == name)
@@ -144,35 +129,6 @@ impl Renames {
         }
     }
 
-    /// The vendors' functions of these names cannot be hidden, so the user's own are renamed, on the host too.
-    pub fn dodge_vendor_functions(&mut self, program: &Program, namer: &mut Namer) -> Edits {
-        let mut edits = Edits::default();
-        for name in VENDOR_FUNCTIONS.split_whitespace() {
-            let Some(&symbol) = program.scopes[0].names.get(name) else { continue };
-            let SymbolKind::Functions(overloads) = &program[symbol].kind else { continue };
-            let is_plain = |id: FunctionId| program[program[id].scope].parent == Some(ScopeId(0));
-            if !overloads.iter().any(|&id| is_plain(id) && program[id].body.is_some()) {
-                continue;
-            }
-            let renamed = namer.fresh(&format!("{name}_"));
-            let tokens = (0..program.unit.tokens.len()).filter(|&token| program.references[token] == Some(symbol));
-            tokens.for_each(|token| edits.replace(TokenRange::single(token), &renamed));
-            let follows = |token: TokenId, words: [&str; 3]| (0..3).all(|at| program.text(token + at) == words[at]);
-            let sees_std = |token| {
-                follows(token, ["using", "namespace", "std"])
-                    || (follows(token, ["using", "std", "::"]) && program.text(token + 3) == name)
-            };
-            if matches!(name, "min" | "max")
-                && overloads.iter().all(|&id| is_plain(id))
-                && (0..program.unit.code().end.saturating_sub(3)).any(sees_std)
-            {
-                edits.prologue(format!("OFFRAMP_LIKE_STD_{}({renamed})", name.to_uppercase()));
-            }
-            self.symbols.insert(symbol, renamed);
-        }
-        edits
-    }
-
     pub fn of_token(&self, program: &Program, token: TokenId) -> Option<&str> {
         let by_symbol = program.references[token].and_then(|symbol| self.symbols.get(&symbol));
         by_symbol.or_else(|| self.words.get(program.text(token))).map(String::as_str)
@@ -196,15 +152,6 @@ impl Renames {
 /// The device's version of a function with C's linkage. The host's has the plain name.
 pub fn on_device(function: &str) -> String {
     format!("offramp_device_{function}")
-}
-
-/// The names at file scope that the vendors' headers declare too.
-pub fn vendor_collisions(program: &Program) -> Vec<String> {
-    let is_vector = |name: &str| {
-        let name = name.strip_prefix("make_").unwrap_or(name);
-        name.strip_suffix(['1', '2', '3', '4']).is_some_and(|element| has(VECTOR_ELEMENTS, element))
-    };
-    at_file_scope(program, |name| is_vector(name) || has(VENDOR_NAMES, name))
 }
 
 pub fn built_in_collisions(program: &Program) -> Vec<String> {

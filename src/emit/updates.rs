@@ -97,7 +97,9 @@ pub fn respell_on_host(emitter: &Emitter, edits: &mut Edits) {
             TokenRange::single(program.directives[planned.directive].token),
             emitter.quotation(planned.directive),
         );
-        edits.replace(range, atomic(&Text::before(emitter, range.start), planned, |base| emitter.fresh(base)));
+        let mut text = Text::before(emitter, range.start);
+        text.edits = edits.within(TokenRange { end: range.end - 1, ..range });
+        edits.replace(range, atomic(&text, planned, |base| emitter.fresh(base)));
     }
     for (step, update) in &emitter.plan.host_steps {
         let range = program[*step].range;

@@ -18,17 +18,21 @@ impl Planner<'_> {
             _ => &[],
         });
         let dropped: BTreeSet<_> = dropped.map(|planned| planned.directive).collect();
-        let (mut atomics, mut is_spoilt) = (Vec::new(), false);
+        let (mut atomics, mut is_spoilt, mut in_regions) = (Vec::new(), false, Vec::new());
         for (&index, site) in &program.sites {
             let directive = &program.directives[index];
             let Some(&StmtKind::Directive(_, Some(body))) = site.stmt.map(|stmt| &program[stmt].kind) else { continue };
+            // Several host threads may run one region's host version.
+            if directive.has(Construct::Atomic) && dropped.contains(&index) && !self.is_device_function(index) {
+                in_regions.extend(atomic::read(self.analysis, index, body).map(|atomic| (body, atomic)));
+                continue;
+            }
             if directive.model != Model::OpenMp || self.is_device_function(index) {
                 continue;
             }
             if directive.association() == Association::Loop {
                 self.host_steps(body, directive.kinds().any(|kind| matches!(kind, ClauseKind::Collapse(_))));
             } else if directive.has(Construct::Atomic)
-                && !dropped.contains(&index)
                 && let Ok(atomic) = atomic::read(self.analysis, index, body)
             {
                 is_spoilt |= self.assigns_an_operation(body);
@@ -39,6 +43,7 @@ impl Planner<'_> {
         if is_spoilt {
             self.plan.host_atomics = atomics;
         }
+        self.plan.host_atomics.append(&mut in_regions);
     }
 
     fn host_steps(&mut self, mut stmt: StmtId, is_nest: bool) {

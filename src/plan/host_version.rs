@@ -3,7 +3,9 @@
 use super::analysis::Analysis;
 use super::*;
 use crate::directive::{Association, ClauseKind, DefaultKind};
-use crate::syntax::{StmtId, SymbolId};
+use crate::preprocess::{TokenId, TokenRange};
+use crate::source::Language;
+use crate::syntax::{ExprId, ExprKind, FunctionId, StmtId, SymbolId, TypeKind};
 
 pub fn plan(analysis: &Analysis, index: usize, region: &Region) -> HostVersion {
     let program = analysis.program;
@@ -20,29 +22,27 @@ pub fn plan(analysis: &Analysis, index: usize, region: &Region) -> HostVersion {
         });
     let is_observable =
         effects.calls.asks_for_thread || effects.calls.asks_for_team || effects.calls.is_orphaned || has_barrier;
-    let is_threaded =
-        directive.model == Model::OpenMp && (is_observable || has_tasks || is_plain_loop(analysis, directive, region));
-    let is_changed = |capture: &&Capture| {
-        let by_value = matches!(
-            capture.passing,
-            Passing::Value | Passing::Pointer | Passing::Copied | Passing::ByType | Passing::SharedByType
-        );
-        let is_assigned = |symbol: SymbolId| {
-            effects.accesses.iter().any(|access| {
-                access.changes()
-                    && program.variable(access.expr) == Some(symbol)
-                    && access.directness == analysis::Directness::Direct
-            })
+    let has_own_variants = metadirective::any_differs_on_host(analysis, program[region.body].range);
+    let is_threaded = directive.model == Model::OpenMp
+        && (is_observable || has_tasks || has_own_variants || is_plain_loop(analysis, directive, region));
+    let copy_of = |capture: &Capture| {
+        let symbol = capture.symbol.filter(|&symbol| effects.changes(symbol) && !program.is_pack(symbol))?;
+        let ty = &program[symbol].ty;
+        let if_scalar = matches!(capture.passing, Passing::ByType | Passing::SharedByType);
+        // C can copy only what it could assign.
+        let is_assigned = || {
+            let whole = effects.accesses.iter().filter(|access| program.variable(access.expr) == Some(symbol));
+            whole.into_iter().any(|access| matches!(access.kind, analysis::Use::Write | analysis::Use::Update))
         };
-        let is_aggregate = |symbol: SymbolId| program[symbol].ty.is_array() && capture.passing == Passing::Pointer;
-        by_value
-            && capture.symbol.is_some_and(|symbol| {
-                (is_assigned(symbol) || (capture.passing == Passing::Copied && effects.changes(symbol)))
-                    && !is_aggregate(symbol)
-            })
+        let is_copied = match capture.passing {
+            Passing::Value | Passing::Copied => true,
+            Passing::Pointer => !ty.is_array(),
+            Passing::ByType | Passing::SharedByType => program.unit.language != Language::C || is_assigned(),
+            Passing::Mapped | Passing::InPlace | Passing::Scratch | Passing::Carried | Passing::BaseByType => false,
+        };
+        (is_copied && !ty.is_constant()).then_some(Shadow { symbol, initialised: true, if_scalar, section: None })
     };
-    let shadows = region.captures.iter().filter(is_changed).filter_map(|capture| capture.symbol);
-    let mut shadows: Vec<_> = shadows.map(|symbol| Shadow { symbol, initialised: true, section: None }).collect();
+    let mut shadows: Vec<_> = region.captures.iter().filter_map(copy_of).collect();
     let temporaries = region
         .kernels
         .iter()
@@ -57,11 +57,12 @@ pub fn plan(analysis: &Analysis, index: usize, region: &Region) -> HostVersion {
             && !region.captures.iter().any(|capture| capture.symbol == Some(symbol))
             && !shadows.iter().any(|shadow| shadow.symbol == symbol)
         {
-            shadows.push(Shadow { symbol, initialised: false, section: None });
+            shadows.push(Shadow { symbol, initialised: false, if_scalar: false, section: None });
         }
     }
     let limits_threads = region.requests.iter().any(|request| request.size == Size::ThreadLimit) && is_observable;
-    let directives = std::iter::once(index).chain(inner()).filter_map(|index| {
+    let all = || std::iter::once(index).chain(inner());
+    let directives = all().filter(|&at| metadirective::differing_on_host(analysis, at).is_none()).filter_map(|index| {
         let mut planned = host_directive(analysis, index, is_threaded)?;
         let directive = &program.directives[index];
         planned.fills_team &= limits_threads;
@@ -70,7 +71,31 @@ pub fn plan(analysis: &Analysis, index: usize, region: &Region) -> HostVersion {
         planned.first_team_only &= is_observable;
         Some(planned)
     });
-    HostVersion { shadows, directives: directives.collect() }
+    HostVersion {
+        shadows,
+        directives: directives.collect(),
+        spare_tokens: all().filter(|_| is_threaded).flat_map(|index| braces_round_loop(analysis, index)).collect(),
+        variants: program.exprs_in(region.body).filter_map(|expr| variant_called(analysis, expr)).collect(),
+        has_own_team: is_threaded && !directive.has(Construct::Parallel),
+    }
+}
+
+/// The host compiler no longer sees the constructs that a `declare variant` may ask for.
+fn variant_called(analysis: &Analysis, expr: ExprId) -> Option<(TokenRange, FunctionId)> {
+    let program = analysis.program;
+    let ExprKind::Call(callee, _) = program[expr].kind else { return None };
+    let ExprKind::Name(name) = program[callee].kind else { return None };
+    Some((program[callee].range, *analysis.functions_named(analysis.variant_on_host(name)?).first()?))
+}
+
+fn braces_round_loop(analysis: &Analysis, index: usize) -> Vec<TokenId> {
+    let program = analysis.program;
+    let stmt = program.sites.get(&index).and_then(|site| site.stmt);
+    let body = stmt.filter(|_| program.directives[index].association() == Association::Loop);
+    let Some(body) = body.and_then(|stmt| program.substatements(stmt).pop()) else { return Vec::new() };
+    let (outer, inner) = (program[body].range, program[program.sole(body)].range);
+    let around = (outer.start..inner.start).chain(inner.end..outer.end);
+    around.filter(|&token| matches!(program.text(token), "{" | "}" | ";")).collect()
 }
 
 /// Whether the region is one `parallel for` that any host compiler runs as written.
@@ -88,10 +113,7 @@ fn is_plain_loop(analysis: &Analysis, directive: &Directive, region: &Region) ->
     };
     let has_complex = program[region.body].range.ids().any(|token| {
         program.references[token].is_some_and(|symbol| {
-            matches!(
-                *program[symbol].ty.innermost().kind,
-                crate::syntax::TypeKind::Complex(_) | crate::syntax::TypeKind::Library(..)
-            )
+            matches!(*program[symbol].ty.innermost().kind, TypeKind::Complex(_) | TypeKind::Library(..))
         })
     });
     let is_counted =
@@ -103,12 +125,25 @@ fn is_plain_loop(analysis: &Analysis, directive: &Directive, region: &Region) ->
         && program.directives_in(program[region.body].range).all(is_atomic)
 }
 
+fn gcc_takes_atomic(analysis: &Analysis, index: usize) -> bool {
+    let program = analysis.program;
+    let body = program.sites.get(&index).and_then(|site| program.substatements(site.stmt?).pop());
+    let read = body.and_then(|body| atomic::read(analysis, index, body).ok());
+    read.is_some_and(|atomic| !matches!(*program.type_of(atomic.action.target()).kind, TypeKind::Complex(_)))
+        && !program.directives[index].kinds().any(|kind| matches!(kind, ClauseKind::Compare))
+}
+
 fn host_directive(analysis: &Analysis, index: usize, is_threaded: bool) -> Option<HostDirective> {
     use Construct::*;
     let program = analysis.program;
     let directive = &program.directives[index];
     let has = |construct| directive.has(construct);
+    // Several host threads may run one region. `host_updates` sees to the atomics of C++.
+    let is_atomic_of_c = has(Atomic) && program.unit.language == Language::C && gcc_takes_atomic(analysis, index);
     let name = match () {
+        () if has(Critical) || has(Flush) => return None,
+        () if is_atomic_of_c && directive.model == Model::OpenMp => return None,
+        () if is_atomic_of_c => Some("atomic"),
         () if !is_threaded || has(Advice) || has(Allocate) || has(Tile) => None,
         () if has(Masked) => return None,
         () if has(Scope) && directive.kinds().any(|kind| matches!(kind, ClauseKind::Firstprivate(_))) => None,
@@ -137,6 +172,8 @@ fn host_directive(analysis: &Analysis, index: usize, is_threaded: bool) -> Optio
                 | Collapse(_)
                 | Schedule { .. }
                 | Ordered
+                | Atomic(_)
+                | Capture
                 | Shared(_)
                 | Default(DefaultKind::Private | DefaultKind::Firstprivate)
                 | NumThreads(_)
@@ -154,6 +191,7 @@ fn host_directive(analysis: &Analysis, index: usize, is_threaded: bool) -> Optio
         directive: index,
         shadows: body.filter(|_| name.is_none()).map(|body| shadows(analysis, directive, body)).unwrap_or_default(),
         replacement: name.map(|name| (name, kept.collect())),
+        needs_openmp: directive.model != Model::OpenMp,
         fills_team: has(Parallel) && !directive.kinds().any(|kind| matches!(kind, ClauseKind::NumThreads(_))),
         repeats_for_teams: false,
         first_team_only: (has(Distribute) || (has(Loop) && !has(Parallel) && name.is_none())) && !has(Teams),
@@ -192,12 +230,18 @@ fn shadows(analysis: &Analysis, directive: &Directive, body: StmtId) -> Vec<Shad
         shadows.extend(symbol.map(|symbol| Shadow {
             symbol,
             initialised,
+            if_scalar: false,
             section: section.filter(|_| path.root_type.is_pointer()),
         }));
     }
     for kind in directive.kinds() {
         let &ClauseKind::Default(default @ (DefaultKind::Private | DefaultKind::Firstprivate)) = kind else { continue };
-        let shadow = |symbol| Shadow { symbol, initialised: default == DefaultKind::Firstprivate, section: None };
+        let shadow = |symbol| Shadow {
+            symbol,
+            initialised: default == DefaultKind::Firstprivate,
+            if_scalar: false,
+            section: None,
+        };
         shadows.extend(analysis.unlisted_changes(directive, body).into_iter().map(shadow));
     }
     let keeps_counter = directive.has(Construct::Simd)
@@ -212,6 +256,7 @@ fn shadows(analysis: &Analysis, directive: &Directive, body: StmtId) -> Vec<Shad
         counter.filter(|&symbol| !shadows.iter().any(|shadow| shadow.symbol == symbol)).map(|symbol| Shadow {
             symbol,
             initialised: false,
+            if_scalar: false,
             section: None,
         }),
     );

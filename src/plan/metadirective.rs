@@ -1,10 +1,11 @@
 //! Replaces each `metadirective` by the variant that its context selects.
 
 use super::analysis::{Analysis, Undecided};
-use super::concerns_device;
+use super::{HostBranch, HostChoice, concerns_device};
 use crate::diagnostic::{Diagnostic, Rule};
-use crate::directive::{ClauseKind, Construct, Directive};
-use crate::syntax::{self, Program};
+use crate::directive::{ClauseKind, Construct, Directive, Trait, TraitKind};
+use crate::preprocess::TokenRange;
+use crate::syntax::{self, ExprId, Program, StmtId, StmtKind};
 
 /// A variant decides what statement its directive takes, and so the context of the next: the program is read again for
 /// each level of them. One that stays has a problem that says why.
@@ -31,14 +32,17 @@ pub fn choose_variants(mut program: Program) -> Program {
     program
 }
 
+/// Each variant with its selector, which `otherwise` lacks.
+fn offers(directive: &Directive) -> impl Iterator<Item = (Option<&[Trait]>, Option<&Directive>)> {
+    directive.kinds().filter_map(|kind| match kind {
+        ClauseKind::Context { selector, variant } => Some((selector.as_deref(), variant.as_deref())),
+        _ => None,
+    })
+}
+
 fn choose(analysis: &Analysis, directive: &Directive, in_device_function: bool) -> Directive {
     let program = analysis.program;
-    let offers = || {
-        directive.kinds().filter_map(|kind| match kind {
-            ClauseKind::Context { selector, variant } => Some((selector.as_deref(), variant.as_deref())),
-            _ => None,
-        })
-    };
+    let offers = || offers(directive);
     let context = analysis.context_at(directive.token, in_device_function);
     let otherwise = offers().find(|(selector, _)| selector.is_none()).and_then(|(_, variant)| variant);
     match analysis.best(offers().filter_map(|(selector, variant)| Some((selector?, variant))), &context) {
@@ -57,4 +61,88 @@ fn choose(analysis: &Analysis, directive: &Directive, in_device_function: bool) 
             open
         }
     }
+}
+
+/// The variants that the host may take, best first, each with the conditions that are left for the run. The last has none.
+fn host_variants<'d>(analysis: &Analysis, directive: &'d Directive) -> Vec<(Vec<ExprId>, Option<&'d Directive>)> {
+    let program = analysis.program;
+    let context = analysis.context_at(directive.token, false).on_host();
+    let value = |range| program.value(program.clause_expr(range));
+    let mut left: Vec<_> = offers(directive).filter_map(|(selector, variant)| Some((selector?, variant))).collect();
+    let mut variants = Vec::new();
+    while let Ok(Some(best)) = context.best(left.iter().map(|offer| offer.0).zip(0..), |range| value(range).or(Some(1)))
+    {
+        let (selector, variant) = left.remove(best);
+        let open = selector.iter().filter_map(|wanted| match wanted.kind {
+            TraitKind::Condition(range) if value(range).is_none() => Some(program.clause_expr(range)),
+            _ => None,
+        });
+        variants.push((open.collect::<Vec<_>>(), variant));
+        if variants.last().is_some_and(|(conditions, _)| conditions.is_empty()) {
+            return variants;
+        }
+    }
+    variants.push((Vec::new(), offers(directive).find(|(selector, _)| selector.is_none()).and_then(|offer| offer.1)));
+    variants
+}
+
+fn words_of(variant: Option<&Directive>) -> TokenRange {
+    variant.filter(|variant| !variant.has(Construct::Advice)).and_then(|variant| variant.variant).unwrap_or_default()
+}
+
+/// The words of the host's variant, for a `metadirective` in device code that chooses another there.
+pub fn differing_on_host(analysis: &Analysis, index: usize) -> Option<TokenRange> {
+    use Construct::*;
+    let directive = &analysis.program.directives[index];
+    directive.variant?;
+    let [(_, variant)] = host_variants(analysis, directive)[..] else { return None };
+    // These have no meaning to the host compiler outside `target`, and the device's variant does their work as well.
+    let is_for_teams =
+        variant.is_some_and(|variant| [Target, Teams, Distribute, Loop].iter().any(|&it| variant.has(it)));
+    Some(words_of(variant)).filter(|&words| !is_for_teams && words != words_of(Some(directive)))
+}
+
+pub fn any_differs_on_host(analysis: &Analysis, code: TokenRange) -> bool {
+    analysis.program.directives_in(code).any(|index| differing_on_host(analysis, index).is_some())
+}
+
+/// What the host compiler gets, if the directive is or was a `metadirective` and gives it any.
+pub fn on_host(analysis: &Analysis, index: usize) -> Result<Option<HostChoice>, Diagnostic> {
+    let directive = &analysis.program.directives[index];
+    if !directive.has(Construct::Metadirective) {
+        let own = directive.variant.filter(|_| !directive.has(Construct::Advice) || directive.name() == "unroll");
+        let choice = |otherwise| HostChoice { directive: index, branches: Vec::new(), otherwise };
+        return Ok(differing_on_host(analysis, index).or(own).map(choice));
+    }
+    if !directive.problems.is_empty() || !analysis.program.sites.contains_key(&index) {
+        return Ok(None);
+    }
+    let mut variants = host_variants(analysis, directive);
+    let otherwise = words_of(variants.pop().and_then(|(_, variant)| variant));
+    let statement = copyable_statement(analysis.program, index)?;
+    let branch = |(conditions, variant)| HostBranch { conditions, variant: words_of(variant), statement };
+    Ok(Some(HostChoice { directive: index, branches: variants.into_iter().map(branch).collect(), otherwise }))
+}
+
+/// The statement after a directive, if each variant can have a copy of it.
+fn copyable_statement(program: &Program, index: usize) -> Result<StmtId, Diagnostic> {
+    let directive = &program.directives[index];
+    let body = program.sites[&index].function.and_then(|function| program[function].body);
+    let own = program.sites[&index].stmt;
+    let next = body.into_iter().flat_map(|body| program.stmts_in(body)).find_map(|stmt| match &program[stmt].kind {
+        StmtKind::Block(items) => items.windows(2).find(|pair| Some(pair[0]) == own).map(|pair| pair[1]),
+        _ => None,
+    });
+    let is_copyable = |&stmt: &StmtId| {
+        let range = program[stmt].range;
+        let is_once = |token| matches!(program.text(token), "static" | "thread_local" | "goto");
+        !matches!(program[stmt].kind, StmtKind::Declaration(_) | StmtKind::Label)
+            && !range.ids().any(is_once)
+            && !program.directives_in(range).any(|inner| concerns_device(&program.directives[inner]))
+    };
+    next.filter(|_| directive.name() == "metadirective").filter(is_copyable).ok_or_else(|| {
+        let message = "a condition that is not a constant is not supported for what follows this directive";
+        Diagnostic::new(Rule::Unsupported, program.unit.span(directive.words), message)
+            .help("write an `if` with a directive in each branch")
+    })
 }

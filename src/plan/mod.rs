@@ -14,6 +14,7 @@ mod host_version;
 mod implicit;
 mod inferred;
 mod lambdas;
+pub mod lookup;
 mod merged_loads;
 mod metadirective;
 mod model;
@@ -156,7 +157,8 @@ impl Planner<'_> {
                 };
                 let mut walked = body::walk(&setting, &body::Entry::Function, mode);
                 self.diagnostics.append(&mut walked.diagnostics);
-                is_restructured = !matches!(walked.body.steps[..], [] | [Step::Code(_)]);
+                is_restructured = !matches!(walked.body.steps[..], [] | [Step::Code(_)])
+                    || metadirective::any_differs_on_host(self.analysis, program[scope].range);
                 body = walked.body;
                 restrict::settle(self.analysis, &[scope], program[function].range, &mut body);
                 if is_collective {

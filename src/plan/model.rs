@@ -19,8 +19,13 @@ pub struct Plan {
     pub mappers: Vec<Mapper>,
     /// Directives that the host compiler must not see, and that leave no code where they stand.
     pub spent: Vec<usize>,
-    /// Variants of `metadirective`, which take its place for the host compiler.
-    pub chosen: Vec<usize>,
+    /// What takes the place of each `metadirective` for the host compiler.
+    pub chosen: Vec<HostChoice>,
+    /// The clause of a spent `requires` that concerns the host's atomics.
+    pub host_requirements: Vec<(usize, TokenRange)>,
+    /// The host's `critical` directives.
+    pub host_criticals: Vec<usize>,
+    pub lookup: super::lookup::Lookup,
     /// Host directives at which this thread's deferred device work must be complete.
     pub task_waits: Vec<StmtId>,
     /// Host atomics that become calls, each with its statement, where a vendor's compiler reads the file.
@@ -36,6 +41,11 @@ pub struct Plan {
 }
 
 impl Plan {
+    pub fn has_device_code(&self) -> bool {
+        self.operations.iter().any(|operation| matches!(operation.kind, OperationKind::Compute(_)))
+            || self.functions.iter().any(|function| function.definition.is_some())
+    }
+
     pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
         self.operations.iter().flat_map(|operation| match &operation.kind {
             OperationKind::Compute(region) => &region.kernels[..],
@@ -281,6 +291,26 @@ pub struct HostVersion {
     pub shadows: Vec<Shadow>,
     /// The region's directive comes first. One that is not here stays as it is.
     pub directives: Vec<HostDirective>,
+    /// The braces between a loop directive and its loop, which GCC does not take.
+    pub spare_tokens: Vec<TokenId>,
+    /// The names of called functions, each with the `declare variant` that stands for it.
+    pub variants: Vec<(TokenRange, FunctionId)>,
+    /// It asks about or synchronises its threads, which are not those of a host region around it.
+    pub has_own_team: bool,
+}
+
+pub struct HostChoice {
+    pub directive: usize,
+    /// Tried in order, when the program runs.
+    pub branches: Vec<HostBranch>,
+    /// The words of a variant, or none for no directive.
+    pub otherwise: TokenRange,
+}
+
+pub struct HostBranch {
+    pub conditions: Vec<ExprId>,
+    pub variant: TokenRange,
+    pub statement: StmtId,
 }
 
 pub struct HostDirective {
@@ -289,6 +319,8 @@ pub struct HostDirective {
     pub shadows: Vec<Shadow>,
     /// The host OpenMP directive that takes its place: its name and the clauses that it keeps.
     pub replacement: Option<(&'static str, Vec<TokenRange>)>,
+    /// The replacement stands only if the host compiler has OpenMP on, which the directive does not imply.
+    pub needs_openmp: bool,
     /// The replacement has as many threads as the region's limit.
     pub fills_team: bool,
     /// The program can tell its teams apart, so the statement runs once for each.
@@ -300,6 +332,8 @@ pub struct HostDirective {
 pub struct Shadow {
     pub symbol: SymbolId,
     pub initialised: bool,
+    /// Only the compiler knows whether it is a scalar, and anything else gets no copy.
+    pub if_scalar: bool,
     /// The section of a pointer that gets a copy of its own.
     pub section: Option<Bounds>,
 }

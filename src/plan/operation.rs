@@ -1,7 +1,7 @@
 //! Directives in host code.
 
 use super::model::*;
-use super::{Planner, concerns_device, region};
+use super::{Planner, concerns_device, metadirective, region};
 use crate::diagnostic::Rule;
 use crate::directive::{Association, ClauseKind, Construct, Directive, Model};
 use crate::preprocess::TokenRange;
@@ -14,10 +14,16 @@ impl Planner<'_> {
         let directive = &program.directives[index];
         let span = program.unit.span(directive.words);
         let is_in_region = self.analysis.enclosing(index).any(|outer| region::is_compute(&program.directives[outer]));
-        if directive.has(Advice) && (directive.name() != "unroll" || is_in_region) {
-            self.plan.spent.push(index);
-        } else if directive.variant.is_some() {
-            self.plan.chosen.push(index);
+        match metadirective::on_host(self.analysis, index) {
+            Ok(Some(choice)) => self.plan.chosen.push(choice),
+            Ok(None) if directive.has(Advice) && (directive.name() != "unroll" || is_in_region) => {
+                self.plan.spent.push(index)
+            }
+            Ok(None) => {}
+            Err(refusal) => self.diagnostics.push(refusal),
+        }
+        if directive.has(Critical) && directive.variant.is_none() {
+            self.plan.host_criticals.push(index);
         }
         if !concerns_device(directive) || is_in_region {
             return;
@@ -26,9 +32,7 @@ impl Planner<'_> {
             return self.report(Rule::Syntax, span, "this directive stands in code that cannot be read");
         };
         let first = directive.constructs[0];
-        let is_for_host = matches!(first, Taskwait | Taskgroup | Barrier)
-            || (first == Metadirective && !directive.words.ids().any(|token| program.text(token) == "target"));
-        if !is_for_host {
+        if !matches!(first, Taskwait | Taskgroup | Barrier) {
             self.diagnostics.extend(directive.problems.iter().cloned());
         }
         match first {
@@ -58,8 +62,10 @@ impl Planner<'_> {
     }
 
     fn requires(&mut self, index: usize) {
+        let mut for_host = None;
         for clause in &self.program.directives[index].clauses {
             match &clause.kind {
+                ClauseKind::Requirement(name) if name == "atomic_default_mem_order" => for_host = Some(clause.range),
                 ClauseKind::Requirement(name) if name == "unified_shared_memory" => {
                     self.plan.unified_memory = Some(index)
                 }
@@ -72,6 +78,7 @@ impl Planner<'_> {
                 ),
             }
         }
+        self.plan.host_requirements.extend(for_host.map(|clause| (index, clause)));
         self.plan.spent.push(index);
     }
 

@@ -23,7 +23,7 @@ pub struct Host<'a> {
     compiler: &'a dyn HostCompiler,
     language: Language,
     /// The system includes so far, among the user's definitions that precede them.
-    prelude: String,
+    pub prelude: String,
     included: HashSet<String>,
     /// What the user has defined or undefined since the last system include.
     changes: Changes,

@@ -175,8 +175,11 @@ impl Reader<'_> {
     }
 
     fn include_system_header(&mut self, header: &str) {
-        self.unit.system_includes.push(SystemInclude { header: header.to_owned() });
-        for (name, id) in self.host.note_include(header, &self.unit.macros) {
+        let known = self.host.prelude.len();
+        let changes = self.host.note_include(header, &self.unit.macros);
+        let (before, lines) = (self.unit.tokens.len(), self.host.prelude[known..].to_owned());
+        self.unit.system_includes.push(SystemInclude { header: header.to_owned(), before, lines });
+        for (name, id) in changes {
             if names::is_feature_macro(&name) {
                 self.unit.feature_macros.push(format!("#undef {name}"));
                 self.unit.feature_macros.extend(id.map(|id| self.unit.macros.get(id).definition()));

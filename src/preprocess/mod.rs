@@ -33,6 +33,11 @@ use crate::source::{FileId, Language, SourceMap, Span};
 pub trait HostCompiler {
     /// The `#define` lines of `cc -dM -E` for a file that holds `prelude`, or `None` if that does not preprocess.
     fn macros(&self, prelude: &str) -> Option<String>;
+
+    /// For each pair of some directives and a line of C++, all in one file, whether the line compiles.
+    fn compiles(&self, _claims: &[(String, String)]) -> Option<Vec<bool>> {
+        None
+    }
 }
 
 pub enum MacroFlag {
@@ -65,6 +70,10 @@ pub struct Pragma {
 pub struct SystemInclude {
     /// With its `<>` or `""`.
     pub header: String,
+    /// The token that follows it.
+    pub before: TokenId,
+    /// The directives that read it again as it was read here, after those of the earlier ones.
+    pub lines: String,
 }
 
 /// A preprocessed translation unit.

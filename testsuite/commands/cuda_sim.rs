@@ -96,3 +96,46 @@ fn compressed_ptx_is_named() {
     space.ok(&format!("offramp c++ {CUDA_SIM} own.o -o program"));
     fails(&mut space.line("./program"), 1, "no readable PTX for `_Z4idlev` on sm_90");
 }
+
+#[test]
+fn a_librarys_failure_stops_the_kernel() {
+    let library = r#"#include <cstdlib>
+#include <stdexcept>
+template <class T> constexpr T checked(T way) {
+  if (way == 2) throw std::domain_error("two");
+  if (way == 3) std::abort();
+  return way;
+}
+"#;
+    let source = r#"#include <array>
+#include <library.h>
+#include <optional>
+int main(int way, char **) {
+  std::array<int, 1> one{};
+  const std::optional<int> some = way == 4 ? std::nullopt : std::optional(1);
+#pragma omp target map(way, one, some)
+  way = checked(way) + some.value() + one[way == 5];
+  return way != 2;
+}
+"#;
+    let space = Workspace::with(&[("lib/library.h", library), ("a.cpp", source)]);
+    for backend in ["sim", "cuda-sim"] {
+        space.ok(&format!("offramp-cxx --backend={backend} -O2 -D_GLIBCXX_ASSERTIONS -isystem lib a.cpp"));
+        space.ok("./a.out");
+        (1..5).for_each(|count| space.fails(&format!("./a.out{}", " x".repeat(count)), 1, "a.cpp:8"));
+    }
+}
+
+#[test]
+fn signed_integers_wrap_when_a_flag_says_so() {
+    let source = r#"int main(int count, char **words) {
+  int largest = 2147483646 + count, grows = 1;
+#pragma omp target teams distribute parallel for reduction(&& : grows)
+  for (int i = 0; i < 4; i++) grows = grows && largest + 1 > largest;
+  return grows;
+}
+"#;
+    let space = Workspace::with(&[("a.c", source)]);
+    assert!(space.ok("offramp-cc --backend=cuda-sim -O2 -fwrapv a.c").stderr.contains("kernels are slow"));
+    space.ok("./a.out");
+}

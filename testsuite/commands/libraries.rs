@@ -97,3 +97,42 @@ fn a_link_takes_its_target_from_the_objects_and_refuses_a_mix() {
     assert_eq!(space.ok("./a.out").stdout, "42 on the device\n");
     space.fails("offramp-cc --arch=sm_90 a.o", 1, "`a.o` was built for sim gfx90a");
 }
+
+#[test]
+fn a_file_that_gcc_compiled_waits_for_deferred_regions() {
+    let start = r#"void start(int *a, int value) {
+#pragma omp target map(from : a[0:1]) nowait depend(out : a[0])
+  a[0] = value;
+}
+"#;
+    let plain = r#"#include <stdio.h>
+void start(int *a, int value);
+int main(void) {
+  static int a[1];
+  start(a, 1);
+#pragma omp taskwait
+  printf("%d", a[0]);
+#pragma omp taskgroup
+  start(a, 2);
+  printf("%d", a[0]);
+  start(a, 3);
+#pragma omp task depend(in : a[0])
+  printf("%d", a[0]);
+  start(a, 4);
+#pragma omp barrier
+  printf("%d", a[0]);
+}
+"#;
+    let space = Workspace::with(&[("start.c", start), ("plain.c", plain)]);
+    space.ok("gcc -fopenmp -c plain.c");
+    space.ok("offramp-cc -fPIC -c start.c");
+    space.ok("offramp-cc start.o plain.o -o whole");
+    space.ok("offramp-cc -shared start.o -o libstart.so");
+    space.ok("gcc -fopenmp plain.o ./libstart.so -o shared");
+    space.ok("gcc -fopenmp -shared -fPIC plain.c -Dmain=waits -o libplain.so");
+    space.write("main.c", "int waits(void);\nint main(void) { waits(); }\n");
+    space.ok("offramp-cc main.c start.o ./libplain.so -o calling");
+    for program in ["./whole", "./shared", "./calling"] {
+        assert_eq!(space.ok(program).stdout, "1234", "{program}");
+    }
+}

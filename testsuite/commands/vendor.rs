@@ -156,6 +156,43 @@ fn what_nvcc_would_drop_from_a_system_header_is_refused() {
         assert!(error.contains(&format!("`{name}` at lib/library.h:{header_line},")), "{error}");
         assert!(error.contains(&format!("a.cpp:{line}:5")), "{error}");
     }
+    space.ok("offramp translate --backend=cuda --arch=sm_90 -isystem lib a.cpp -o out");
+    space.fails("make -C out build/a.cu.o", 2, "a.cpp:5: error: device code reaches `slow`");
+    assert!(!space.path("out/build/a.cu.o").exists());
+}
+
+#[test]
+fn every_name_that_the_toolkits_declare_is_listed() {
+    succeeds(&mut Workspace::new().command(format!("{ROOT}/testsuite/scripts/vendor-names")));
+}
+
+#[test]
+fn a_critical_section_under_hipcc_excludes_those_under_gcc() {
+    let sections = r#"#include <unistd.h>
+#define ADD(n) { int seen = n; usleep(500); n = seen + 1; }
+void NAME(volatile int *counts) {
+#pragma omp critical(counter)
+  ADD(counts[0])
+#pragma omp critical
+  ADD(counts[1])
+}
+"#;
+    let main = r#"#include <stdio.h>
+extern "C" void plain(volatile int *);
+int main() {
+  volatile int counts[2];
+#pragma omp target map(from : counts)
+  counts[0] = counts[1] = 0;
+#pragma omp parallel for num_threads(4) schedule(static, 1)
+  for (int i = 0; i < 60; i++) (i % 2 ? plain : own)(counts);
+  printf("%d %d\n", counts[0], counts[1]);
+}
+"#;
+    let (plain, own) = (sections.replace("NAME", "plain"), sections.replace("NAME", "own") + main);
+    let space = Workspace::with(&[("plain.c", &plain), ("main.cpp", &own)]);
+    space.ok("offramp-cc --backend=hip -c plain.c");
+    space.ok("offramp-cxx --backend=hip main.cpp plain.o");
+    assert_eq!(space.ok("env OMP_TARGET_OFFLOAD=disabled ./a.out").stdout, "60 60\n");
 }
 
 #[test]

@@ -37,7 +37,7 @@ public:
   Directive &device(int number) { return clause(offramp_device, number); }
   Directive &async(int queue) { return clause(offramp_async, queue); }
   Directive &wait(int queue) { return clause(offramp_wait_queue, queue); }
-  Directive &nowait() { return clause(offramp_nowait, 1); }
+  Directive &nowait() { return clause(offramp_defer, 1); }
   Directive &depend(bool writes, const void *address) { return clause(offramp_depend, writes, address); }
 
   template <class T> Directive &map(unsigned flags, T &object, const char *name = "object") {

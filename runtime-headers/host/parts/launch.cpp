@@ -151,7 +151,8 @@ void *offramp_scratch(offramp_op *op, const char *name, offramp_address host, of
   Block block = work.deferred ? op->device->pool.reuse(*work.stream, size) : Block{};
   if (!block) block = allocate_or_fail(*op, name, size);
   work.scratch.push_back(block);
-  if (host && bytes) work.add({Move::ToDevice, name, block.used.begin, work.stage(address_of(host), bytes), bytes});
+  if (host && bytes)
+    work.add({Move::ToDevice, name, block.used.begin, work.stage(name, address_of(host), bytes), bytes});
   return pointer_to(block.used.begin);
 }
 

@@ -3,6 +3,9 @@
 
 #include "../../include/omp.h"
 
+// Waits for this thread's host tasks, if any had a `depend` clause. It is in tasks/tasks.cpp, where linked.
+extern "C" void offramp_await_dependent_tasks() __attribute__((weak));
+
 namespace offramp_host {
 namespace {
 
@@ -170,11 +173,12 @@ void offramp_wait_queue(offramp_op *op, offramp_int queue) { op->awaited_queues.
 
 void offramp_wait_all(offramp_op *op) { op->awaits_all_queues = true; }
 
-void offramp_nowait(offramp_op *op, int awaited) {
+void offramp_defer(offramp_op *op, int awaited) {
   if (awaited || !in_host_parallel_region()) op->timing = Timing::Task;
 }
 
 void offramp_depend(offramp_op *op, int writes, offramp_address address) {
+  if (offramp_await_dependent_tasks) offramp_await_dependent_tasks();
   op->dependences.emplace_back(address_of(address), writes);
 }
 

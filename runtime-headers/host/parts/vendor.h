@@ -136,10 +136,13 @@ inline GPU(Error_t) set_heap([[maybe_unused]] size_t heap_bytes) {
   return GPU(Success);
 }
 
-// Lets the simulator check accesses against the part of a pooled block that is in use.
+// Lets the simulator check accesses against the part of a pooled block that is in use, and copies against the host's
+// memory.
 #ifdef OFFRAMP_ON_SIMULATOR
+using offramp_sim::reachable_bytes;
 using offramp_sim::restrict_allocation;
 #else
+inline size_t reachable_bytes(const void *, size_t bytes, bool) { return bytes; }
 inline void restrict_allocation(void *, void *, size_t, const char *) {}
 #endif
 

@@ -26,6 +26,17 @@ static GPU(MemcpyKind) kind_of(Move move) {
   return move == Move::OnDevice ? GPU(MemcpyDeviceToDevice) : GPU(MemcpyHostToDevice);
 }
 
+static void check_host_memory(const Site &site, const char *name, Address host, size_t bytes, Move move) {
+  const bool writes = move == Move::ToHost;
+  const size_t reachable = vendor::reachable_bytes(pointer_to(host), bytes, writes);
+  if (reachable == bytes) return;
+  fail(site, "'%s' takes %zu bytes at %p, but the host can %s only the first %zu\n  help: %s", name, bytes,
+       pointer_to(host), writes ? "write" : "read", reachable,
+       writes && vendor::reachable_bytes(pointer_to(host), bytes, false) == bytes
+           ? "do not copy constant data back to the host"
+           : "check the section's bounds against its allocation");
+}
+
 void Work::start(const Site &at, Device &on, Stream &in, bool is_deferred) {
   site = at;
   device = &on;
@@ -76,7 +87,8 @@ void Work::write_slot(const char *name, const void *slot, Address value) {
   values.push_back(value);
 }
 
-Address Work::stage(Address host, size_t bytes) {
+Address Work::stage(const char *name, Address host, size_t bytes) {
+  check_host_memory(site, name, host, bytes, Move::ToDevice);
   staged.emplace_back(new char[bytes]);
   return address_of(std::memcpy(staged.back().get(), pointer_to(host), bytes));
 }
@@ -103,6 +115,11 @@ void Work::queue(const Transfer &transfer) {
 }
 
 void Work::queue_rows(const Transfer &transfer) {
+  if (transfer.move == Move::ToDevice || transfer.move == Move::ToHost) {
+    const bool is_back = transfer.move == Move::ToHost;
+    const size_t span = (is_back ? transfer.to_pitch : transfer.from_pitch) * (transfer.rows - 1) + transfer.bytes;
+    check_host_memory(site, transfer.name, is_back ? transfer.to : transfer.from, span, transfer.move);
+  }
   // The vendors limit a pitch to an int.
   if (transfer.rows > 1 && transfer.move != Move::ToPeer &&
       std::max(transfer.to_pitch, transfer.from_pitch) < INT_MAX) {
@@ -123,7 +140,8 @@ void Work::flush() {
   if (transfers.empty()) return;
 
   select_device(site, device->number);
-  const Address staged_values = values.empty() ? 0 : stage(address_of(values.data()), values.size() * sizeof(Address));
+  const Address staged_values =
+      values.empty() ? 0 : stage("pointers", address_of(values.data()), values.size() * sizeof(Address));
   for (Transfer &transfer : transfers) {
     if (transfer.move == Move::Pointer || transfer.move == Move::Slot) transfer.from += staged_values;
     const size_t bytes = transfer.bytes * transfer.rows;

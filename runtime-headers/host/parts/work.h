@@ -33,7 +33,7 @@ public:
   void write_pointer(const char *name, const Allocation &allocation, Address host_pointer, Address value);
   void write_slot(const char *name, const void *slot, Address value);
   // A copy of the bytes that lasts as long as the work.
-  Address stage(Address host, size_t bytes);
+  Address stage(const char *name, Address host, size_t bytes);
   // The mark that the next `settle` issues.
   const MarkRef &mark();
   bool has_mark() const { return next_mark != nullptr; }

@@ -10,4 +10,7 @@ namespace offramp_sim {
 // so queued work must no longer need the block's previous use.
 void restrict_allocation(void *block, void *begin, size_t bytes, const char *name);
 
+// How many of the bytes at `host` can be read, or written, before the first that would crash the program.
+size_t reachable_bytes(const void *host, size_t bytes, bool writes);
+
 } // namespace offramp_sim

@@ -14,7 +14,7 @@ LIBRARIES = $(or $(call library,@LIBRARY_DIRS@,@LIBRARY@),-l:@LIBRARY@) \
 
 RUNTIME = @RUNTIME@
 RUNTIME_LIBRARY = $(RUNTIME)/libofframp.a
-RUNTIME_OBJECTS = $(patsubst %.cpp,%.o,$(wildcard $(RUNTIME)/host/*.cpp))
+RUNTIME_OBJECTS = $(patsubst %.cpp,%.o,$(wildcard $(RUNTIME)/host/*.cpp $(RUNTIME)/tasks/*.cpp))
 RUNTIME_HEADERS = $(wildcard $(RUNTIME)/*/*.h $(RUNTIME)/host/parts/*)
 INCLUDES = -isystem $(RUNTIME)/include
 
@@ -26,10 +26,10 @@ WRITE_RESPONSE_FILE = $(file >$@,$(foreach part,$^,"$(QUOTED_DIR)/$(part)") $(LI
 .DELETE_ON_ERROR:
 .SUFFIXES:
 all: program
-runtime: $(RUNTIME_LIBRARY)
+runtime: $(RUNTIME_LIBRARY) $(TOOLS)
 
 clean:
-	rm -rf build program link.rsp $(RUNTIME_LIBRARY) $(RUNTIME_OBJECTS)
+	rm -rf build program link.rsp $(RUNTIME_LIBRARY) $(RUNTIME_OBJECTS) $(TOOLS)
 
 build:
 	mkdir -p $@
@@ -39,3 +39,6 @@ $(RUNTIME_OBJECTS): %.o: %.cpp $(RUNTIME_HEADERS)
 
 $(RUNTIME_LIBRARY): $(RUNTIME_OBJECTS)
 	rm -f $@ && $(AR) rcs $@ $^
+
+$(RUNTIME)/tools/%: $(RUNTIME)/tools/%.cpp
+	$(CXX) @TOOL_FLAGS@ $< -o $@

@@ -1,5 +1,6 @@
 //! What the host does for each directive, as edits to the user's text.
 
+mod choice;
 mod guards;
 mod inferred;
 mod items;
@@ -13,7 +14,7 @@ use super::code::Code;
 use super::names::Namer;
 use super::text::Text;
 use super::types::Types;
-use crate::directive::Construct;
+use crate::directive::{Argument, Construct};
 use crate::plan::{DataFlag, Operation, Passing, Region};
 use crate::preprocess::TokenRange;
 use crate::rewrite::Edits;
@@ -43,13 +44,17 @@ struct StandIn {
 
 pub fn edit(emitter: &Emitter, edits: &mut Edits) {
     let (program, plan) = (emitter.program, emitter.plan);
-    for directive in plan.chosen.iter().map(|&index| &program.directives[index]) {
-        let words = directive.variant.map(|words| program.unit.spell(words)).unwrap_or_default();
-        edits.replace(TokenRange::single(directive.token), format!("#pragma omp {words}"));
-    }
     for &index in &plan.spent {
         edits.replace(TokenRange::single(program.directives[index].token), emitter.quotation(index));
     }
+    for &(index, clause) in &plan.host_requirements {
+        let pragma = format!("#pragma omp requires {}", program.unit.spell(clause));
+        edits.replace(TokenRange::single(program.directives[index].token), pragma);
+    }
+    plan.chosen
+        .iter()
+        .filter(|chosen| chosen.branches.is_empty())
+        .for_each(|chosen| choice::edit(emitter, chosen, edits));
     (0..plan.mappers.len()).for_each(|mapper| items::define_mapper(emitter, mapper, edits));
     drop_register(emitter, edits);
     // From the outside in, so that the closing texts nest.
@@ -64,6 +69,28 @@ pub fn edit(emitter: &Emitter, edits: &mut Edits) {
             None => wait_for_tasks(emitter, stmt, edits),
         }
     }
+}
+
+pub fn branch_to_variants(emitter: &Emitter, edits: &mut Edits) {
+    // From the inside out.
+    let open = emitter.plan.chosen.iter().rev().filter(|chosen| !chosen.branches.is_empty());
+    open.for_each(|chosen| choice::edit(emitter, chosen, edits));
+}
+
+/// Has each `critical` exclude those of its name in files that gcc compiled, whichever compiler reads this one.
+pub fn guard_criticals(emitter: &Emitter, edits: &mut Edits) {
+    let program = emitter.program;
+    let mut names = std::collections::BTreeSet::new();
+    for directive in emitter.plan.host_criticals.iter().map(|&index| &program.directives[index]) {
+        let Argument::Name(name) = directive.argument else {
+            edits.before(directive.token, "OFFRAMP_UNNAMED_CRITICAL\n");
+            continue;
+        };
+        let name = program.unit.spell(name);
+        edits.before(directive.token, format!("OFFRAMP_CRITICAL({name})\n"));
+        names.insert(name);
+    }
+    names.iter().for_each(|name| edits.prologue(format!("OFFRAMP_CRITICAL_NAME({name})")));
 }
 
 fn wait_for_tasks(emitter: &Emitter, stmt: StmtId, edits: &mut Edits) {

@@ -2,31 +2,55 @@
 
 use super::Host;
 use crate::emit::code::Code;
-use crate::emit::paths;
+use crate::emit::text::Text;
+use crate::emit::{names, paths};
 use crate::plan::{HostDirective, Length, Operation, Region, Shadow};
-use crate::preprocess::TokenRange;
+use crate::preprocess::{TokenId, TokenRange};
 use crate::rewrite::Edits;
+use crate::syntax::{Program, StmtId, SymbolId};
+
+struct Version<'a, 'h> {
+    host: &'h Host<'a>,
+    /// The counter of teams, if there are several.
+    team: Option<String>,
+    /// For clauses, which must name the copies too.
+    text: Text<'a>,
+    /// Each copy so far, with its name and its statement.
+    copies: Vec<(SymbolId, String, TokenRange)>,
+}
 
 /// `code` ends where the region's directive stood.
 pub fn edit(host: &Host, operation: &Operation, region: &Region, code: &mut Code, edits: &mut Edits) {
     let (emitter, program) = (host.emitter, host.emitter.program);
     let version = &region.on_host;
-    let team = host.namer.clone().fresh("team");
-    let team = version.directives.iter().any(|directive| directive.repeats_for_teams).then_some(&*team);
-    version.shadows.iter().for_each(|shadow| declare(host, shadow, code));
+    let has_teams = version.directives.iter().any(|directive| directive.repeats_for_teams);
+    let team = has_teams.then(|| host.namer.clone().fresh("team"));
+    let mut writer = Version { host, team, text: host.text.clone(), copies: Vec::new() };
+    let last = program[operation.stmt].range.end - 1;
+    for shadow in &version.shadows {
+        let name = writer.declare(shadow, operation.stmt, code, edits);
+        if shadow.if_scalar && emitter.is_c() {
+            edits.after(last, format!(" OFFRAMP_KEEP_UNLESS_SCALAR({name});"));
+        }
+    }
+    version.spare_tokens.iter().for_each(|&token| edits.replace(TokenRange::single(token), ""));
+    for &(callee, variant) in &version.variants {
+        let scope = if emitter.is_c() { String::new() } else { names::qualifier(program, program[variant].home) };
+        edits.replace(callee, scope + &program[variant].name);
+    }
+    if version.has_own_team {
+        code.line("#pragma omp parallel num_threads(1)");
+    }
     for planned in &version.directives {
         let token = program.directives[planned.directive].token;
-        let Some(range) =
-            program.sites.get(&planned.directive).and_then(|site| site.stmt).map(|stmt| program[stmt].range)
-        else {
-            continue;
-        };
+        let Some(stmt) = program.sites.get(&planned.directive).and_then(|site| site.stmt) else { continue };
+        let range = program[stmt].range;
         let ending = if planned.directive == operation.directive {
-            open(host, planned, team, code)
+            writer.open(planned, stmt, code, edits)
         } else {
             let mut code = Code::new(&emitter.margin((range.start + 1).min(range.end - 1)));
             code.line(emitter.quotation(planned.directive));
-            let ending = open(host, planned, team, &mut code);
+            let ending = writer.open(planned, stmt, &mut code, edits);
             edits.replace(TokenRange::single(token), code.into_edit());
             ending
         };
@@ -36,55 +60,90 @@ pub fn edit(host: &Host, operation: &Operation, region: &Region, code: &mut Code
     }
 }
 
-/// Writes what comes before a directive's statement, and returns what comes after it.
-fn open(host: &Host, planned: &HostDirective, team: Option<&str>, code: &mut Code) -> String {
-    let op = &host.op;
-    let mut ending = String::new();
-    if let Some(team) = team.filter(|_| planned.repeats_for_teams) {
-        code.open("");
-        code.line(format!("int {team};"));
-        code.open(format!("for ({team} = 0; offramp_next_host_team({op}, {team}); {team}++)"));
-        ending += " } }";
-    } else if let Some(team) = team.filter(|_| planned.first_team_only) {
-        code.open(format!("{{ if ({team} == 0)"));
-        ending += " } }";
+impl Version<'_, '_> {
+    /// Writes what comes before a directive's statement, and returns what comes after it.
+    fn open(&mut self, planned: &HostDirective, stmt: StmtId, code: &mut Code, edits: &mut Edits) -> String {
+        let op = &self.host.op;
+        let mut ending = String::new();
+        if let Some(team) = self.team.as_ref().filter(|_| planned.repeats_for_teams) {
+            code.open("");
+            code.line(format!("int {team};"));
+            code.open(format!("for ({team} = 0; offramp_next_host_team({op}, {team}); {team}++)"));
+            ending += " } }";
+        } else if let Some(team) = self.team.as_ref().filter(|_| planned.first_team_only) {
+            code.open(format!("{{ if ({team} == 0)"));
+            ending += " } }";
+        }
+        if !planned.shadows.is_empty() {
+            code.open("");
+            planned.shadows.iter().for_each(|shadow| drop(self.declare(shadow, stmt, code, edits)));
+            ending += " }";
+        }
+        if let Some((name, kept)) = &planned.replacement {
+            let limit = planned.fills_team.then(|| format!("num_threads(offramp_requested({op}).thread_limit)"));
+            let clauses = kept.iter().map(|&clause| self.text.words(clause)).chain(limit);
+            let pragma =
+                format!("#pragma omp {name}{}", clauses.map(|clause| format!(" {clause}")).collect::<String>());
+            code.line(if planned.needs_openmp { format!("#ifdef _OPENMP\n{pragma}\n#endif") } else { pragma });
+        }
+        ending
     }
-    if !planned.shadows.is_empty() {
-        code.open("");
-        planned.shadows.iter().for_each(|shadow| declare(host, shadow, code));
-        ending += " }";
+
+    /// Declares a copy that `stmt` uses in place of the variable, and returns its name.
+    fn declare(&mut self, shadow: &Shadow, stmt: StmtId, code: &mut Code, edits: &mut Edits) -> String {
+        let (host, program) = (self.host, self.host.emitter.program);
+        let (variable, range) = (&program[shadow.symbol], program[stmt].range);
+        let outer = self.copies.iter().rfind(|(symbol, _, around)| *symbol == shadow.symbol && around.encloses(range));
+        let (name, root) = match outer {
+            Some((_, name, _)) => (name.clone(), name.clone()),
+            None => (self.name_copy(shadow.symbol, stmt, edits), host.root(Some(shadow.symbol))),
+        };
+        code.line(match shadow.section {
+            Some(bounds) => {
+                let length = match bounds.length {
+                    Length::Given(length) => host.text.operand(length),
+                    _ => "1".into(),
+                };
+                let (lower, copies) = (paths::lower(bounds, &host.text), u8::from(shadow.initialised));
+                format!("OFFRAMP_PRIVATE_SECTION({}, {name}, {root}, {lower}, {length}, {copies});", host.op)
+            }
+            None if !shadow.initialised => format!("OFFRAMP_PRIVATE({name}, {root});"),
+            None if shadow.if_scalar => format!("OFFRAMP_FIRSTPRIVATE_IF_SCALAR({name}, {root});"),
+            None if variable.ty.is_array() => format!("OFFRAMP_FIRSTPRIVATE_ARRAY({name}, {root});"),
+            None => format!("OFFRAMP_FIRSTPRIVATE({name}, {root});"),
+        });
+        self.copies.push((shadow.symbol, name.clone(), range));
+        name
     }
-    if let Some((name, kept)) = &planned.replacement {
-        let limit = planned.fills_team.then(|| format!("num_threads(offramp_requested({op}).thread_limit)"));
-        let clauses: String = kept
-            .iter()
-            .map(|&clause| host.text.words(clause))
-            .chain(limit)
-            .map(|clause| format!(" {clause}"))
-            .collect();
-        code.line(format!("#pragma omp {name}{clauses}"));
+
+    /// The variable's own name, unless a use could reach past what hides that, as `grid::n` and `this->n` do.
+    fn name_copy(&mut self, symbol: SymbolId, stmt: StmtId, edits: &mut Edits) -> String {
+        let program = self.host.emitter.program;
+        let name = &program[symbol].name;
+        if self.host.emitter.is_c() || !(program[symbol].is_static() || program[symbol].is_field()) {
+            return name.to_string();
+        }
+        let name = self.host.emitter.fresh(&format!("{name}_private"));
+        for range in uses(program, symbol, stmt) {
+            edits.replace(range, &name);
+            self.text.replace(range, &name);
+        }
+        name
     }
-    ending
 }
 
-fn declare(host: &Host, shadow: &Shadow, code: &mut Code) {
-    let variable = &host.emitter.program[shadow.symbol];
-    let (name, root) = (&variable.name, host.root(Some(shadow.symbol)));
-    code.line(match shadow.section {
-        Some(bounds) => {
-            let length = match bounds.length {
-                Length::Given(length) => host.text.operand(length),
-                _ => "1".into(),
-            };
-            format!(
-                "OFFRAMP_PRIVATE_SECTION({}, {name}, {}, {length}, {});",
-                host.op,
-                paths::lower(bounds, &host.text),
-                u8::from(shadow.initialised)
-            )
+/// Each with its qualifiers.
+fn uses(program: &Program, symbol: SymbolId, stmt: StmtId) -> Vec<TokenRange> {
+    let named = |&expr: &_| program.bare(expr) == expr && program.variable(expr) == Some(symbol);
+    let in_code = program.exprs_in(stmt).filter(named).map(|expr| program[expr].range);
+    let words = program.directives_in(program[stmt].range).flat_map(|index| program.directives[index].words.ids());
+    let in_clauses = words.filter(|&token| program.references[token] == Some(symbol) && program.text(token - 1) != ".");
+    let qualified = |token: TokenId| {
+        let mut start = token;
+        while matches!(program.text(start - 1), "::" | "->") {
+            start -= if program.references[start - 2].is_some() || program.text(start - 2) == "this" { 2 } else { 1 };
         }
-        None if !shadow.initialised => format!("OFFRAMP_PRIVATE({name}, {root});"),
-        None if variable.ty.is_array() => format!("OFFRAMP_FIRSTPRIVATE_ARRAY({name}, {root});"),
-        None => format!("OFFRAMP_FIRSTPRIVATE({name}, {root});"),
-    });
+        TokenRange::new(start, token + 1)
+    };
+    in_code.chain(in_clauses.map(qualified)).collect()
 }

@@ -28,6 +28,15 @@ impl Analysis<'_> {
 
     /// The name of the function that device code calls where it says `name`, if that is another.
     pub fn variant_for(&self, name: TokenId) -> Result<Option<TokenId>, Undecided> {
+        self.variant_on(true, name)
+    }
+
+    /// The same in a region's host version.
+    pub fn variant_on_host(&self, name: TokenId) -> Option<TokenId> {
+        self.variant_on(false, name).ok()?
+    }
+
+    fn variant_on(&self, is_gpu: bool, name: TokenId) -> Result<Option<TokenId>, Undecided> {
         let program = self.program;
         let Some(directives) = self.variants.get(program.text(name)) else { return Ok(None) };
         let mut candidates = Vec::new();
@@ -37,7 +46,7 @@ impl Analysis<'_> {
             }
             for kind in directive.kinds() {
                 match (kind, &directive.argument) {
-                    (&ClauseKind::DeviceName(bound), _) => return Ok(Some(bound)),
+                    (&ClauseKind::DeviceName(bound), _) if is_gpu => return Ok(Some(bound)),
                     (ClauseKind::Context { selector: Some(selector), .. }, Argument::Name(variant)) => {
                         candidates.push((&selector[..], variant.end - 1))
                     }
@@ -45,7 +54,8 @@ impl Analysis<'_> {
                 }
             }
         }
-        self.best(candidates.into_iter(), &self.context_at(name, true))
+        let context = self.context_at(name, true);
+        self.best(candidates.into_iter(), &if is_gpu { context } else { context.on_host() })
     }
 
     /// The variable that holds a lambda, if a variant's name stands for one.

@@ -145,6 +145,7 @@ impl<'a> Walker<'a> {
         let accumulations = self.accumulations.clone();
         let mut frame = Frame::default();
         let mut steps = Vec::new();
+        let outer_variables = self.out.body.variables.len();
         self.scoped(|walker| {
             walker.quote_bounds(scene, out);
             walker.privatise(scene, &mut frame);
@@ -161,7 +162,12 @@ impl<'a> Walker<'a> {
             steps = frame.originals.drain(..).chain([Step::Scope(steps)]).collect();
         }
         let is_bare = matches!(steps[..], [Step::Code(_) | Step::Control { .. } | Step::Part { .. }]);
-        if scene.depth == Depth::Inner && !is_bare {
+        let variables = &self.out.body.variables;
+        let hides = |step: &Step| {
+            let Step::Declare(id) = step else { return false };
+            variables[..outer_variables].iter().any(|outer| outer.path.symbol == variables[id.0].path.symbol)
+        };
+        if (scene.depth == Depth::Inner && !is_bare) || steps.iter().any(hides) {
             out.push(Step::Scope(steps))
         } else {
             out.append(&mut steps)

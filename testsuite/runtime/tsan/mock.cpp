@@ -63,6 +63,7 @@ struct CUevent_st {
 namespace offramp_sim {
 
 // The write makes the reuse of a block that a kernel still needs a race.
+size_t reachable_bytes(const void *, size_t bytes, bool) { return bytes; }
 void restrict_allocation(void *, void *begin, size_t bytes, const char *) { std::memset(begin, 0xff, bytes); }
 
 KernelCounts kernel_counts(const void *) { return {}; }

@@ -1,0 +1,100 @@
+//! Keeps each name of a C++ file with kernels at the meaning that g++ gives it, in host and device code alike.
+//!
+//! Such a file is read after the vendor's headers, which declare names of their own at file scope, and bring in parts
+//! of the C library, with more overloads, that the file may never have asked for. `names.txt` lists both kinds.
+//!
+//! - What the vendor declares under a name that the file has a meaning for is renamed.
+//! - The C library's names cannot be. So g++ is asked what it sees at each call, and the call is made to find just that.
+
+mod calls;
+mod questions;
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::LazyLock;
+
+use crate::preprocess::{HostCompiler, TokenId};
+use crate::syntax::{ExprId, Program, ScopeId, ScopeKind, SymbolId, SymbolKind};
+
+#[derive(Default)]
+pub struct Lookup {
+    /// The vendor's declarations of these names are renamed.
+    pub hidden: Vec<String>,
+    /// Those of them that mean the standard library's function. A library that is written for CUDA looks for them at
+    /// file scope.
+    pub from_std: Vec<String>,
+    pub conversions: Vec<Conversion>,
+    /// Names of called functions, each with the one namespace that has any.
+    pub qualified: Vec<(TokenId, ScopeId)>,
+    pub renamed: Vec<Renamed>,
+}
+
+/// An argument becomes what C's function takes, so that no other overload suits the call better.
+pub struct Conversion {
+    pub argument: ExprId,
+    pub to: &'static str,
+    /// `None` if it is sure to be a number. Otherwise it is converted only if it and these arguments are numbers.
+    pub guards: Option<Vec<ExprId>>,
+}
+
+/// The user's overloads of a name take another. No other file can tell.
+pub struct Renamed {
+    pub name: String,
+    pub symbols: Vec<SymbolId>,
+    pub tokens: Vec<TokenId>,
+    /// The types of the C function that stands beside them. Its result has the type of its first real parameter.
+    pub beside: Option<Vec<&'static str>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Vendor,
+    Library,
+}
+
+fn origin(name: &str) -> Option<Origin> {
+    static ORIGINS: LazyLock<HashMap<&str, Origin>> = LazyLock::new(|| {
+        let (vendor, library) = include_str!("names.txt").split_once("[library]").unwrap_or_default();
+        let names = |list: &'static str| {
+            list.lines().filter(|line| !line.starts_with(['#', '['])).flat_map(str::split_whitespace)
+        };
+        names(vendor)
+            .map(|name| (name, Origin::Vendor))
+            .chain(names(library).map(|name| (name, Origin::Library)))
+            .collect()
+    });
+    ORIGINS.get(name).copied()
+}
+
+pub fn settle(program: &Program, compiler: &dyn HostCompiler) -> Lookup {
+    let calls = calls::unqualified(program);
+    let own = own_names(program);
+    let borrowed = calls.iter().filter(|call| program.references[call.name].is_none());
+    let from_std: BTreeSet<_> = borrowed
+        .map(|call| program.text(call.name))
+        .filter(|name| matches!(*name, "min" | "max") && !own.contains(name))
+        .collect();
+    let mut lookup = Lookup {
+        hidden: own.union(&from_std).map(|name| name.to_string()).collect(),
+        from_std: from_std.iter().map(|name| name.to_string()).collect(),
+        ..Lookup::default()
+    };
+    calls::settle(program, compiler, calls, &mut lookup);
+    lookup
+}
+
+/// The vendor's names under which a search that reaches file scope also finds something of the user's.
+fn own_names<'p>(program: &'p Program) -> BTreeSet<&'p str> {
+    let used = program.scopes.iter().flat_map(|scope| &scope.uses).copied();
+    let namespaces = used.filter(|&scope| matches!(program[scope].kind, ScopeKind::Namespace(_)));
+    let scopes: BTreeSet<_> = namespaces.chain([ScopeId(0)]).collect();
+    let declared = scopes.into_iter().flat_map(|scope| program[scope].names.iter().chain(&program[scope].tags));
+    // Programs give the host its own version of an intrinsic, such as `__popc`.
+    let is_intrinsic = |name: &str, symbol: SymbolId| {
+        let SymbolKind::Functions(overloads) = &program[symbol].kind else { return false };
+        name.starts_with("__") && overloads.iter().any(|&overload| program[overload].body.is_some())
+    };
+    declared
+        .filter(|&(name, &symbol)| origin(name) == Some(Origin::Vendor) || is_intrinsic(name, symbol))
+        .map(|(name, _)| &**name)
+        .collect()
+}
