@@ -12,6 +12,9 @@ namespace fortran {
 // As the last argument of a view's type, it tells the plan that no other variable reaches the same elements.
 struct separate;
 
+// Tells the plan that another name may reach the same scalar.
+template <class T> using Aliased = T;
+
 // A contiguous array of two or more dimensions.
 template <class T, int Rank, class = void> using Array = offramp::View<T, Rank - 1>;
 

@@ -8,6 +8,20 @@
 
 namespace offramp {
 
+// Whether T is a real and an imaginary part, so that a sum may add each alone.
+template <class T> struct IsComplex : std::false_type {};
+
+namespace detail {
+
+// Adding it changes nothing. In floating point that is -0, since 0 + -0 is 0.
+template <class T> OFFRAMP_HD T zero(std::true_type) { return -T(); }
+template <class T> OFFRAMP_HD T zero(std::false_type) { return T(); }
+template <class T> OFFRAMP_HD T zero() {
+  return zero<T>(std::integral_constant<bool, (std::is_floating_point<T>::value || IsComplex<T>::value)>());
+}
+
+} // namespace detail
+
 #define OFFRAMP_COMPOUND(op)                                                                                           \
   template <class T, class V> OFFRAMP_HD static T apply(T x, const V &operand) { return x op## = operand, x; }         \
   template <class T, class V> OFFRAMP_HD static T reversed(const T &x, const V &operand) { return T(operand op x); }
@@ -18,7 +32,7 @@ namespace offramp {
 
 // clang-format off
 template <class T> using Limits = std::numeric_limits<T>;
-struct Sum        { OFFRAMP_COMPOUND(+) OFFRAMP_INITIAL() };
+struct Sum        { OFFRAMP_COMPOUND(+) OFFRAMP_INITIAL(detail::zero<T>()) };
 struct Product    { OFFRAMP_COMPOUND(*) OFFRAMP_INITIAL(1) };
 struct BitAnd     { OFFRAMP_COMPOUND(&) OFFRAMP_INITIAL(~0ll) };
 struct BitOr      { OFFRAMP_COMPOUND(|) OFFRAMP_INITIAL(0) };
@@ -56,9 +70,6 @@ template <class Op> struct Reversed {
 template <class Op, class T> OFFRAMP_HD Plain<T> initial(T &original) {
   return Op::initial(const_cast<const Plain<T> &>(original));
 }
-
-// Whether T is a real and an imaginary part, so that a sum may add each alone.
-template <class T> struct IsComplex : std::false_type {};
 
 namespace detail {
 

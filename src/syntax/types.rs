@@ -20,6 +20,8 @@ pub struct Qualifiers {
     pub constant: bool,
     pub volatile: bool,
     pub restrict: bool,
+    /// A scalar of Fortran that another name may reach too.
+    pub aliased: bool,
 }
 
 pub enum TypeKind {
@@ -120,6 +122,7 @@ impl Type {
         self.qualifiers.constant |= more.constant;
         self.qualifiers.volatile |= more.volatile;
         self.qualifiers.restrict |= more.restrict;
+        self.qualifiers.aliased |= more.aliased;
         self
     }
 

@@ -2,7 +2,7 @@
    flags: -fno-strict-aliasing -lm
    host: PASS
    warning: missing-reduction
-   remark: unless `s` and `p` lie apart, it becomes
+   remark: unless `s` and `p` lie apart
    remark: unless no subscript wraps
    remark: `slot[i]` may point to the same memory on different trips
    remark: its bound `current()` may change
@@ -200,11 +200,23 @@ static void staging(void) {
   CHECK(y[3] == 0 && y[11] == 16);
 }
 
+static void signed_zeros(int none) {
+  double zeros[N], empty = -0.0, full = -0.0;
+  for (int i = 0; i < N; i++) zeros[i] = -0.0;
+#pragma acc kernels
+  {
+    for (int i = 0; i < none; i++) empty += zeros[i];
+    for (int i = 0; i < N; i++) full += zeros[i];
+  }
+  CHECK(1 / empty < 0 && 1 / full < 0);
+}
+
 int main(int argc, char **argv) {
   (void)argv;
   aliases();
   wrapping(100, 4);
   reductions(argc - 1);
+  signed_zeros(argc - 1);
   between_loops();
   staging();
   return VERDICT();

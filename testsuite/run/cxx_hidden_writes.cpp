@@ -123,6 +123,11 @@ int main() {
   p[3] = ones[0] + 4;
   CHECK(ones[3] == 5);
 
+  int &first = ones[0], *middle = ones + 4;
+#pragma omp target map(tofrom : first, middle[0:2])
+  ones[7] = ++first + ++middle[1] + ones[3];
+  CHECK(ones[0] == 2 && ones[5] == 2 && ones[7] == 9);
+
   int twos[2] = {2, 2};
   auto bump = [&] { twos[1]++; };
 #pragma omp target

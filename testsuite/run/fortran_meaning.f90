@@ -4,7 +4,7 @@ module meaning
   type point
     integer :: x = 3, y = 4
   end type
-  integer :: tally(4)
+  integer :: tally(4), draws, drawn(2)
   interface assignment(=)
     module procedure from_point
   end interface
@@ -198,6 +198,60 @@ contains
     !$omp end target data
     call check(all(b(4, :) == 6) .and. all(b(:3, :) == 0), 'always')
   end subroutine
+
+  ! Another name for a part of an array does not stand for the array.
+  subroutine parts()
+    integer, target :: whole(20)
+    integer, pointer :: one, front(:)
+    whole = 1
+    one => whole(10)
+    front => whole(1:4)
+    !$acc kernels
+    whole = whole + one
+    !$acc end kernels
+    !$omp target map(front(1:2))
+    whole(20) = whole(19) + front(2)
+    !$omp end target
+    call check(all(whole(:19) == 2) .and. whole(20) == 4, 'pointers to parts')
+  end subroutine
+
+  subroutine draw()
+    draws = draws + 1
+    drawn(2) = 7
+  end subroutine
+
+  ! The region only reads these names, and changes their variables by other routes.
+  subroutine other_routes()
+    integer :: i, counter, seen(100)
+    integer, target :: one
+    integer, pointer :: same
+    draws = 0
+    drawn = 0
+    !$acc kernels
+    call draw()
+    seen(1) = draws + drawn(2)
+    !$acc end kernels
+    call check(seen(1) == 8 .and. draws == 1 .and. drawn(2) == 7, 'changed by a procedure')
+    counter = 0
+    associate (steps => counter)
+      !$acc kernels
+      do i = 1, 100
+        steps = steps + 1
+        seen(i) = counter
+      end do
+      !$acc end kernels
+    end associate
+    call check(sum(seen) == 5050, 'changed by an associate name')
+    one = 0
+    same => one
+    !$acc kernels
+    do i = 1, 100
+      same = same + 2
+      seen(i) = one
+    end do
+    !$acc end kernels
+    call check(sum(seen) == 10100 .and. one == 200, 'changed through a pointer')
+  end subroutine
 end module
 
 integer function first()
@@ -220,6 +274,8 @@ program main
   call private_defaults()
   call lives()
   call gaps()
+  call parts()
+  call other_routes()
   total = 1
   call check(later(total) == 5, 'result of an entry')
   call check(total == 2, 'dummy of an entry')

@@ -9,5 +9,8 @@ int main(void) {
 #pragma acc parallel loop
   for (int i = 0; i < 4; i++) z[i] = z[i] * conjf(z[i]) + cimagf(z[i]) * I;
   CHECK(z[1] == 25 + 4 * I);
+#pragma acc serial
+  __imag__ z[2] = 3;
+  CHECK(z[2] != 0 && cimagf(z[2]) == 3);
   return VERDICT();
 }

@@ -26,15 +26,21 @@ void serve_by_part(Piece &piece) {
   piece.flags &= ~(OFFRAMP_TOFROM | OFFRAMP_ZERO);
 }
 
-// An implicit piece gives way to a listed part of it. One that merely aliases a listed piece keeps its own map type.
+bool yields(const Piece &piece, const Piece &listed) {
+  const bool is_covered = listed.footprint().contains(piece.footprint());
+  const bool is_own =
+      listed.base == piece.base && (listed.is_member || (!listed.pointer && (listed.is_section || is_covered)));
+  return piece.yield != Yield::Never && (is_own || (piece.yield == Yield::Always && !is_covered));
+}
+
+// An implicit variable gives way to a listed part of it. If another name lists that part, it is mapped whole.
 void yield_to_listed(std::vector<Piece> &pieces) {
   for (Piece &piece : pieces) {
     // A mapper's pieces can be very many, and lie behind pointers or inside the piece that it maps.
     if (!piece.has(OFFRAMP_IMPLICIT) || piece.from_mapper || piece.host.empty()) continue;
     for (const Piece &listed : pieces) {
       if (listed.has(OFFRAMP_IMPLICIT) || !is_sized(listed) || !piece.footprint().meets(listed.footprint())) continue;
-      const bool same_variable = listed.base == piece.base && (listed.is_member || !listed.pointer);
-      if (same_variable || !listed.footprint().contains(piece.footprint())) serve_by_part(piece);
+      if (yields(piece, listed)) serve_by_part(piece);
     }
   }
 }
@@ -86,7 +92,8 @@ std::vector<Root> find_absent(Op &op) {
       roots.push_back({&piece, piece.host, piece.spacing, nullptr});
       has_gaps |= own.spacing != nullptr;
     } else if (!outer->footprint().contains(own)) {
-      is_implicit ? join_roots(op, roots, piece) : fail_overlap(op, *outer, piece);
+      is_implicit || outer->piece->has(OFFRAMP_IMPLICIT) ? join_roots(op, roots, piece)
+                                                         : fail_overlap(op, *outer, piece);
     }
   }
   return roots;

@@ -76,6 +76,15 @@ bool meets_listed(const Op &op, Range host) {
   return std::any_of(op.pieces.begin(), op.pieces.end(), meets);
 }
 
+// Whether a clause names the array or a section of it, rather than a pointer into it.
+bool is_listed(const Op &op, const Argument &array) {
+  const auto names = [&, bytes = size_t(Runs(array).span)](const Piece &piece) {
+    return !piece.has(OFFRAMP_IMPLICIT) && piece.base == address_of(array.data) &&
+           (piece.is_section || piece.host.bytes() >= bytes);
+  };
+  return std::any_of(op.pieces.begin(), op.pieces.end(), names);
+}
+
 void list_runs(Op &op, unsigned flags, const char *name, const Runs &runs) {
   const char *const scattered = op.scattered;
   offramp_item(&op, flags, name, runs.first, runs.span);
@@ -158,7 +167,11 @@ void offramp_fortran_item(offramp_op *op, unsigned flags, const fortran::Item *i
   if (item->yields && meets_listed(*op, {address_of(runs.first), address_of(runs.first) + runs.span}))
     flags &= ~OFFRAMP_TOFROM;
   if (item->is_update && !item->mapper) return list_runs(*op, flags, item->name, runs);
+  const size_t first_piece = op->pieces.size();
   list_array(*op, flags, *item, runs);
+  if (first_piece == op->pieces.size()) return;
+  op->pieces[first_piece].is_section = item->section != nullptr;
+  op->pieces[first_piece].yield = item->yields ? Yield::Always : Yield::Never;
 }
 
 void offramp_fortran_target(offramp_op *op, unsigned flags, const char *name, void *descriptor, int rank,
@@ -169,7 +182,7 @@ void offramp_fortran_target(offramp_op *op, unsigned flags, const char *name, vo
   item.whole = &target;
   item.descriptor = static_cast<char *>(descriptor);
   item.mapper = mapper;
-  item.yields = flags & OFFRAMP_IMPLICIT;
+  item.yields = flags & OFFRAMP_IMPLICIT && complete_items(*op) && is_listed(*op, target);
   offramp_fortran_item(op, flags, &item);
 }
 

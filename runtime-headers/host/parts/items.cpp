@@ -26,6 +26,7 @@ public:
     piece.flags = item.flags;
     piece.name = item.name;
     piece.from_mapper = op.in_mapper;
+    piece.is_section = item.first_section < end;
     if (item.flags & OFFRAMP_ATTACH_ONLY) return add_attach(piece);
     if (item.first_section < end && op.sections[item.first_section].is_pointer) {
       add_container_pointer(piece);

@@ -30,6 +30,13 @@ enum class Role {
   Served    // Implicit, and a part of it stands for the whole.
 };
 
+// When an implicit piece gives way to a listed one that it meets.
+enum class Yield {
+  ToOwnPart, // If the listed one is reached from the same variable.
+  Always,    // The translator has seen that a clause names the variable.
+  Never      // It has seen that none does.
+};
+
 // Contiguous host memory that a directive names. An item is one piece or many.
 struct Piece {
   unsigned flags = 0;
@@ -38,12 +45,14 @@ struct Piece {
   Range host;
   Address base = 0;              // What a kernel reaches it from: a variable, a container or a pointer's value.
   bool is_member = false;        // `base` is a container.
+  bool is_section = false;       // Subscripts narrow it.
   Address pointer = 0;           // Where the host keeps `base`, if anywhere.
   Address pointer_container = 0; // The object of which `pointer` is a member.
   size_t rows = 1, pitch = 0;    // In a strided update or copy back, `host` is the first row.
   SpacingRef spacing;            // Set if `host` has gaps, which are not mapped with it.
   size_t descriptor_bytes = 0;   // `pointer` starts a Fortran descriptor, whose bounds go to the device with it.
   bool from_mapper = false;
+  Yield yield = Yield::ToOwnPart;
 
   EntryRef entry;
   bool counted = false, attached = false, linked = false;

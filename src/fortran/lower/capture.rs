@@ -6,7 +6,7 @@
 use super::clause::words;
 use super::designator::{are_related, chain};
 use super::items::Step;
-use super::types::brackets;
+use super::types::{brackets, reference};
 use super::*;
 use crate::source::quote;
 
@@ -186,13 +186,12 @@ impl Writer<'_, '_> {
             let is_shared = self.launcher.shared.contains(&root)
                 && !(value.base().is_none() && self.launcher.named.contains(&root));
             let may_be_pointed_at = self.known.follows_pointers && self.is_exposed(value);
-            let overlaps =
-                || captures.iter().any(|other| other.value != *value && self.may_overlap(value, &other.value));
-            let is_separate =
-                !(is_met || may_be_pointed_at || overlaps() || self.is_reached_by_calls(value, is_written));
-            let is_reference = is_mapped || (is_written && self.is_live(root));
+            let is_aliased =
+                is_met || captures.iter().any(|other| other.value != *value && self.may_overlap(value, &other.value));
+            let is_separate = !(is_aliased || may_be_pointed_at || self.is_reached_by_calls(value, is_written));
+            let is_reference = is_mapped || (is_written && (self.is_live(root) || (is_met && self.is_kernels())));
             let declaration = match value.rank {
-                0 => self.scalar_declaration(capture, is_reference, is_written)?,
+                0 => self.scalar_declaration(capture, is_reference, is_written, is_aliased)?,
                 _ => self.array_declaration(capture, is_separate)?,
             };
             let (name, argument) = (&capture.name, capture.argument);
@@ -211,7 +210,11 @@ impl Writer<'_, '_> {
             if let Some(exists) = capture.place.exists.as_ref().filter(|exists| self.code.mentions(exists)) {
                 code.push(format!("const bool {exists} = arguments.exists({argument});"), self.at);
             }
-            if is_mapped && is_shared && self.map_unlisted(capture, is_written)? {
+            let is_changed = is_written
+                || self.is_reached_by_calls(value, false)
+                || (self.is_exposed(value) && self.known.calls)
+                || (may_be_pointed_at && self.writes.iter().flatten().any(|write| self.may_overlap(write, value)));
+            if is_mapped && is_shared && self.map_unlisted(capture, is_changed)? {
                 on_device.extend((value.rank == 0 && capture.place.length.is_none()).then(|| name.clone()));
             }
         }
@@ -273,7 +276,13 @@ impl Writer<'_, '_> {
         quote(capture.steps.last().map_or("", |step| &step.text))
     }
 
-    fn scalar_declaration(&mut self, capture: &Capture, is_reference: bool, is_written: bool) -> Result<String> {
+    fn scalar_declaration(
+        &mut self,
+        capture: &Capture,
+        is_reference: bool,
+        is_written: bool,
+        is_aliased: bool,
+    ) -> Result<String> {
         let (name, argument, label) = (&capture.name, capture.argument, Self::label(capture));
         if capture.place.length.is_some() {
             return Ok(format!("char *{name} = arguments.bytes({argument}, {label});"));
@@ -284,8 +293,8 @@ impl Writer<'_, '_> {
         }
         // `kernels` uses the device's copy of a scalar if there is one.
         let function = if self.is_kernels() && !is_reference && !is_written { "current" } else { "scalar" };
-        let sign = if is_reference { "&" } else { "" };
-        Ok(format!("{spelt} {sign}{name} = arguments.{function}<{spelt}>({argument}, {label});"))
+        let ty = if is_reference { reference(&spelt, is_aliased) } else { format!("{spelt} ") };
+        Ok(format!("{ty}{name} = arguments.{function}<{spelt}>({argument}, {label});"))
     }
 
     fn array_declaration(
@@ -314,7 +323,7 @@ impl Writer<'_, '_> {
     }
 
     /// The implicit data clause of a variable. False if it is not mapped after all.
-    fn map_unlisted(&mut self, capture: &Capture, is_written: bool) -> Result<bool> {
+    fn map_unlisted(&mut self, capture: &Capture, is_changed: bool) -> Result<bool> {
         let (Some(site), value) = (self.site(), &capture.value) else { return Ok(false) };
         let Some(root) = value.root() else { return Ok(false) };
         let is_device_clause = |name: &str| name == "deviceptr";
@@ -346,7 +355,7 @@ impl Writer<'_, '_> {
                 return Ok(false);
             }
             Some(kind @ ("alloc" | "to" | "from" | "tofrom")) => ["copy", kind],
-            _ if is_written || (self.is_exposed(value) && self.known.calls) => ["copy", "tofrom"],
+            _ if is_changed => ["copy", "tofrom"],
             _ => ["copyin", "to"],
         };
         let is_listed = is_listed || self.map_by_mapper(value)?;

@@ -126,7 +126,8 @@ impl Writer<'_, '_> {
     fn mapper_body(&mut self, variable: SymbolId, spelt: &str) -> Result<Code> {
         let (name, ty) = (self.names.fresh(&self.program[variable].name.text), self.meaning.type_of(variable)?);
         self.prologue.push(format!("{spelt} &{name} = *({spelt} *)Element;"), self.at);
-        let parameter = Parameter { passing: Passing::Reference, ty, is_written: false, may_be_shared: false };
+        let parameter =
+            Parameter { passing: Passing::Reference, ty, is_written: false, may_be_shared: false, is_aliased: false };
         self.dummies.push((variable, name, parameter));
         let directive = Directive::of(&self.program.statements[self.at]).transpose()?;
         for clause in directive.iter().flat_map(|directive| &directive.clauses) {

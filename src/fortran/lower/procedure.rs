@@ -25,6 +25,8 @@ pub struct Parameter {
     pub is_written: bool,
     /// Threads may update it together, with atomics or in turns.
     pub may_be_shared: bool,
+    /// Another name may change it during the call.
+    pub is_aliased: bool,
 }
 
 /// How a procedure is called. For one that other files can call, its interface alone settles that.
@@ -182,7 +184,13 @@ impl File<'_> {
         let parameters: Vec<_> = call
             .children()
             .iter()
-            .map(|actual| Parameter { passing: Passing::Pointer, ty: actual.ty, is_written: true, may_be_shared: true })
+            .map(|actual| Parameter {
+                passing: Passing::Pointer,
+                ty: actual.ty,
+                is_written: true,
+                may_be_shared: true,
+                is_aliased: false,
+            })
             .collect();
         let types =
             parameters.iter().map(|parameter| self.parameter(parameter, "", call.span)).collect::<Result<Vec<_>>>()?;
@@ -288,6 +296,7 @@ impl File<'_> {
             ty,
             is_written: !is_unchanged && passing != Passing::Value,
             may_be_shared: self.may_synchronise(id),
+            is_aliased: symbol.has(Attribute::Target),
         })
     }
 
@@ -296,7 +305,10 @@ impl File<'_> {
         Ok(match parameter.passing {
             Passing::String => format!("{ty} *{name}, long {name}_LEN"),
             Passing::Value => format!("{ty} {name}"),
-            Passing::Reference => format!("{}{ty} &{name}", if parameter.is_written { "" } else { "const " }),
+            Passing::Reference => {
+                let constant = if parameter.is_written { "" } else { "const " };
+                format!("{constant}{}{name}", types::reference(&ty, parameter.is_aliased))
+            }
             Passing::Pointer => format!("{ty} *{name}"),
             Passing::View { rank, has_bounds } => {
                 let lowers: String =
@@ -334,7 +346,13 @@ impl Writer<'_, '_> {
             self.dummies.push((
                 dummy,
                 name,
-                Parameter { passing, ty: self.meaning.type_of(dummy)?, is_written, may_be_shared: true },
+                Parameter {
+                    passing,
+                    ty: self.meaning.type_of(dummy)?,
+                    is_written,
+                    may_be_shared: true,
+                    is_aliased: self.program[dummy].has(Attribute::Target),
+                },
             ));
         }
         if is_defined {
@@ -421,6 +439,13 @@ impl Writer<'_, '_> {
             0 => Passing::Reference,
             _ => Passing::View { rank, has_bounds: true },
         };
-        Ok(Parameter { passing, ty, is_written, may_be_shared: self.file.may_synchronise(symbol) })
+        Ok(Parameter {
+            passing,
+            ty,
+            is_written,
+            may_be_shared: self.file.may_synchronise(symbol),
+            is_aliased: self.program[symbol].has(Attribute::Target)
+                || self.program[symbol].has(Attribute::Equivalenced),
+        })
     }
 }

@@ -145,3 +145,8 @@ impl File<'_> {
 pub fn brackets(dims: &[Dim]) -> String {
     dims.iter().rev().map(|dim| format!("[{}]", dim.extent)).collect()
 }
+
+/// What stands before the name of a reference to a scalar.
+pub fn reference(ty: &str, is_aliased: bool) -> String {
+    if is_aliased { format!("fortran::Aliased<{ty}> &") } else { format!("{ty} &") }
+}

@@ -28,6 +28,7 @@ pub struct Exposure {
 
 impl Aliases<'_> {
     pub fn may_overlap(&self, left: &Location, right: &Location) -> bool {
+        let program = self.analysis.program;
         if self.have_distinct_types(left, right) {
             return false;
         }
@@ -36,8 +37,9 @@ impl Aliases<'_> {
             (&Base::Variable(variable), _) => self.may_reach(right, variable),
             (_, &Base::Variable(variable)) => self.may_reach(left, variable),
             (first, second) if first == second => true,
-            // What a Fortran pointer leads to is a `Pointee`, and any other scalar that is changed has one name.
-            (Base::Reference(_), Base::Reference(_)) if self.analysis.program.unit.is_from_fortran() => false,
+            (&Base::Reference(first), &Base::Reference(second)) if program.unit.is_from_fortran() => {
+                [first, second].iter().all(|&scalar| program[scalar].ty.object().qualifiers.aliased)
+            }
             _ => !self.excludes(left, right) && !self.excludes(right, left),
         }
     }

@@ -213,11 +213,15 @@ impl Reader<'_> {
         Some(Type { written: Some(name.range), ..ty })
     }
 
-    /// A complex number, or a view of an array, which counts as a pointer to arrays of unknown length.
+    /// A complex number, an aliased scalar, or a view of an array, which counts as a pointer to arrays of unknown length.
     fn fortran_type(&mut self, name: &Name) -> Option<Type> {
         let all = match (&*name.text, name.arguments) {
             ("complex4", _) => return Some(TypeKind::Complex(Number::FLOAT).into()),
             ("complex8", _) => return Some(TypeKind::Complex(Number::DOUBLE).into()),
+            ("Aliased", Some(all)) => {
+                let aliased = Qualifiers { aliased: true, ..Qualifiers::default() };
+                return Some(self.within(all, Self::type_name)?.qualified(aliased));
+            }
             ("Array" | "Strided", Some(all)) => all,
             _ => return None,
         };

@@ -88,8 +88,9 @@ impl Reader<'_> {
             return true;
         }
         let start = self.at;
-        let is_operator = self.is_cxx() && matches!(self.peek(), "delete" | "new" | "throw" | "this" | "not");
-        let found = self.name().filter(|_| !is_operator && self.word(start) != "sizeof").is_some_and(|name| {
+        let is_operator = matches!(self.peek(), "sizeof" | "__real__" | "__real" | "__imag__" | "__imag")
+            || (self.is_cxx() && matches!(self.peek(), "delete" | "new" | "throw" | "this" | "not"));
+        let found = self.name().filter(|_| !is_operator).is_some_and(|name| {
             if name.symbol.is_some() || self.known_type(&name).is_some() {
                 return self.known_type(&name).is_some();
             }
