@@ -16,8 +16,12 @@ template <class T> Value<T> fetched(offramp_op *op, T &object) {
 }
 
 // A pointer as the device holds it, and a variable in the directive's own memory.
-struct OnDevice { Address address; };
-struct Own { Address address; };
+struct OnDevice {
+  Address address;
+};
+struct Own {
+  Address address;
+};
 
 // The allocation that a pointer leads to. That of a null pointer is empty.
 struct Extent {
@@ -56,11 +60,14 @@ template <class Op, class... Others> constexpr bool is_one_of() {
   return found;
 }
 
-template <class T> constexpr int digits() { return Limits<std::conditional_t<std::is_integral<T>::value, T, bool>>::digits; }
+template <class T> constexpr int digits() {
+  return Limits<std::conditional_t<std::is_integral<T>::value, T, bool>>::digits;
+}
 
 // The plan decides the same in `is_exact`, for the types that it knows.
 template <class Op, class T, class V> constexpr bool is_exact() {
-  if (IsComplex<T>::value) return is_one_of<Op, Sum, Product>() && (std::is_arithmetic<V>::value || IsComplex<V>::value);
+  if (IsComplex<T>::value)
+    return is_one_of<Op, Sum, Product>() && (std::is_arithmetic<V>::value || IsComplex<V>::value);
   if (!std::is_arithmetic<T>::value || !std::is_arithmetic<V>::value) return false;
   if (std::is_floating_point<T>::value || is_one_of<Op, AllOf, AnyOf>()) return true;
   if (std::is_floating_point<V>::value) return false;

@@ -147,8 +147,8 @@ OFFRAMP_LOOP(down_to, >=)
 OFFRAMP_LOOP(until, !=)
 #undef OFFRAMP_LOOP
 
-// Counts in laps, each of which ends at the bound, at zero or at an end of the type. The host's values may be stale, and
-// the loop then endless, so it gives up after a few.
+// Counts in laps, each of which ends at the bound, at zero or at an end of the type. The host's values may be stale,
+// and the loop then endless, so it gives up after a few.
 template <class Loop, class T, class Bound>
 OFFRAMP_HD Range<T> wrapping(T first, Bound bound, long long step, std::true_type) {
   constexpr Count highest = ~0ull >> (64 - 8 * sizeof(T) + std::is_signed<T>::value);
@@ -172,7 +172,8 @@ OFFRAMP_HD Range<T> wrapping(T first, Bound bound, long long step, std::false_ty
 
 // The same where the variable may pass the end of its type, and go on from the other.
 template <class T, Test test, class Bound> OFFRAMP_HD Range<T> wrapping(T first, Bound bound, long long step) {
-  return detail::wrapping<detail::Loop<test>>(first, bound, step, When < std::is_integral<T>::value && sizeof(T) <= 8 > ());
+  return detail::wrapping<detail::Loop<test>>(first, bound, step,
+                                              When < std::is_integral<T>::value && sizeof(T) <= 8 > ());
 }
 
 // for (element : container)

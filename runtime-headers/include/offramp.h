@@ -108,8 +108,8 @@ int offramp_extent(offramp_op *op, offramp_address host, void **device_begin, vo
 /* The same for a pointer that the device holds. Returns the host's pointer that corresponds to it, or null. */
 void *offramp_device_extent(offramp_op *op, offramp_address device, void **device_begin, void **device_end);
 
-/* Waits for the work of `op` so far, and copies bytes from the device. False if they are neither in mapped data nor in the
- * scratch memory of `op`. */
+/* Waits for the work of `op` so far, and copies bytes from the device. False if they are neither in mapped data nor in
+ * the scratch memory of `op`. */
 int offramp_fetch(offramp_op *op, void *host, offramp_address device, offramp_size bytes);
 
 /* ---- Variables of static storage that live on the device ---- */

@@ -106,7 +106,7 @@ call step(.false., k)
 if (.not. holds .or. k /= 5) stop 1
 end
 "#;
-    let space = Workspace::with(&[("text.f90", text), ("main.f90", &main)]);
+    let space = Workspace::with(&[("text.f90", text), ("main.f90", main)]);
     let flags = "-fno-automatic -fbackslash -fsecond-underscore -finit-integer=7 -finit-real=snan -finit-logical=true \
         -finit-character=65 -finit-derived -fshort-enums -fno-short-enums";
     space.ok(&format!("{FC} -c -fbackslash text.f90"));

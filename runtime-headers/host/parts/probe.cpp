@@ -45,7 +45,8 @@ void drop_unchanged(Op &op) {
     }
     std::vector<char> bytes(piece.host.bytes());
     fetch(op, piece.name, bytes.data(), piece.host.begin + piece.entry->allocation->offset, bytes.size());
-    for (Address pointer : attached) std::memcpy(&bytes[pointer - piece.host.begin], pointer_to(pointer), sizeof pointer);
+    for (Address pointer : attached)
+      std::memcpy(&bytes[pointer - piece.host.begin], pointer_to(pointer), sizeof pointer);
     if (!std::memcmp(bytes.data(), pointer_to(piece.host.begin), bytes.size())) piece.flags &= ~OFFRAMP_FROM;
   }
 }
@@ -68,7 +69,8 @@ int offramp_fetch(offramp_op *op, void *host, offramp_address device, offramp_si
   const auto &scratch = op->work.scratch;
   if (std::none_of(scratch.begin(), scratch.end(), [&](const Block &block) { return block.used.contains(wanted); })) {
     const AllocationRef allocation = allocation_at(*op, wanted.begin);
-    if (!allocation || !allocation->host.contains(Range{wanted.begin - allocation->offset, wanted.end - allocation->offset}))
+    if (!allocation ||
+        !allocation->host.contains(Range{wanted.begin - allocation->offset, wanted.end - allocation->offset}))
       return false;
   }
   fetch(*op, "a value that the launch depends on", host, wanted.begin, bytes);
