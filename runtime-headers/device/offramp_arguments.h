@@ -22,6 +22,14 @@ template <class T> using Value = typename Unrestricted<Plain<T>>::Type;
 // The same, but as constant as T is.
 template <class T> using Copy = std::conditional_t<std::is_const<Object<T>>::value, const Value<T>, Value<T>>;
 
+template <class T> struct IsNoReference {
+  static_assert(!std::is_reference<T>::value, "offramp: threads share this reference, so its type must show the `&`");
+  using Type = T;
+};
+
+// The type of a variable that moves to memory that threads share.
+template <class T> using NoReference = typename IsNoReference<T>::Type;
+
 // What a tag lists of the templates around its kernel, besides their types.
 template <class...> struct Types;
 template <class T, T> struct Constant;

@@ -23,9 +23,12 @@ template <class T> void translate_in_place(offramp_op *op, T *&pointer, T *const
   pointer = translated(op, pointer);
 }
 
-inline bool is_present(offramp_op *op, offramp_address address) {
+// Whether any of it is. Its address alone would also find a neighbour that ends there.
+template <class T> bool is_present(offramp_op *op, T *object) {
   void *begin, *end;
-  return offramp_extent(op, address, &begin, &end);
+  if (!offramp_extent(op, (offramp_address)object, &begin, &end)) return false;
+  const size_t first = (size_t)translated(op, object);
+  return first < (size_t)end && first + sizeof(T) > (size_t)begin;
 }
 
 template <class T> struct Stored {
@@ -67,7 +70,7 @@ template <class T> struct State : detail::Stored<T> {
   void map(offramp_op *op, unsigned flags) const { map_implicit(op, flags | OFFRAMP_TOFROM, name, this->value); }
   void to_device(offramp_op *op, const State &original) {
     T *const home = std::addressof(original.value);
-    if (detail::is_present(op, (offramp_address)home)) on_device = translated(op, home, name);
+    if (detail::is_present(op, home)) on_device = translated(op, home, name);
   }
 };
 
@@ -86,7 +89,7 @@ template <class T, bool Changes> struct ByReference {
   }
   void to_device(offramp_op *op, const ByReference &) {
     const bool holds_addresses = is_closure || (!Changes && std::is_pointer<Value<T>>::value);
-    if (!holds_addresses && (Changes || detail::is_present(op, (offramp_address)address)))
+    if (!holds_addresses && (Changes || detail::is_present(op, address)))
       address = translated(op, address, name);
     else
       carry(op, When<is_small>());

@@ -4,7 +4,7 @@ use super::analysis::Analysis;
 use super::device::{Atomic, AtomicAction, Captured, Moment, Operator, Update};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::directive::{AtomicKind, ClauseKind};
-use crate::syntax::{BinaryOp, ExprId, ExprKind, StmtId, StmtKind, SymbolKind};
+use crate::syntax::{BinaryOp, ExprId, ExprKind, StmtId, StmtKind};
 
 type Form = (AtomicAction, Option<Captured>);
 
@@ -40,14 +40,7 @@ pub fn read(analysis: &Analysis, directive: usize, stmt: StmtId) -> Result<Atomi
         fault(Rule::InvalidDirective, "this statement has no form that the atomic directive allows")
             .help(format!("write {expected}"))
     })?;
-    let member = match program[program.bare(action.target())].kind {
-        ExprKind::Member { base, arrow, name } => {
-            let owner = if arrow { program.type_of(base).element() } else { Some(program.type_of(base)) };
-            owner.and_then(|owner| program.member(owner.record()?, program.text(name)))
-        }
-        _ => program.variable(action.target()),
-    };
-    if member.is_some_and(|member| program[member].kind == SymbolKind::Field { bit_field: true }) {
+    if program.is_bit_field(action.target()) {
         return Err(fault(Rule::Unsupported, "an atomic on a bit-field is not supported"));
     }
     let is_fenced = has(|kind| matches!(kind, ClauseKind::Ordering)) || analysis.survey.orders_atomics;

@@ -182,8 +182,10 @@ impl<'a> Rules<'a> {
         let aliases = Aliases { copies: &BTreeSet::new(), ..self.aliases() };
         let own = self.analysis.location_of(Some(symbol));
         let has_alias = || self.references.iter().any(|reference| aliases.may_overlap(reference, &own));
+        let is_bound =
+            || self.analysis.hidden_referent(symbol).is_some() || self.analysis.may_be_reference_parameter(symbol);
         self.directive.has(Construct::AccKernels)
-            && (self.effects.changes(symbol) || self.mappable.contains(&symbol) || has_alias())
+            && (self.effects.changes(symbol) || self.mappable.contains(&symbol) || is_bound() || has_alias())
     }
 
     /// Whether a pointer's value may pass from one kernel of the region to another, or out of it.

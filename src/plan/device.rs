@@ -272,6 +272,8 @@ pub struct Variable {
     pub place: Place,
     /// No temporary of its size belongs on the stack.
     pub is_large: bool,
+    /// Its type may hide a reference, which cannot move.
+    pub may_be_reference: bool,
     pub start: Start,
     pub operator: Option<Operator>,
     /// No clause asks for its reduction, so its kernel is launched only if it is a number.

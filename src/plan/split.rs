@@ -28,6 +28,7 @@ fn can_split(analysis: &Analysis, rules: &Rules) -> bool {
         let has_life = ty.innermost().record().is_some() && analysis.summary_of_making(ty).writes;
         !(ty.deduced
             || ty.is_reference()
+            || analysis.hidden_referent(variable).is_some()
             || program.is_variably_modified(ty)
             || program[variable].is_static()
             || has_life)

@@ -28,9 +28,13 @@ pub fn system_type(name: &str) -> Option<Type> {
     }
 }
 
-/// The class template or class `std::name`.
-pub fn standard_class(name: &str, argument: Option<Type>) -> Option<Type> {
+pub fn is_standard_class(name: &str) -> bool {
     const CLASSES: &str = "array complex deque function fstream ifstream list map ofstream ostream pair set shared_ptr \
         span string stringstream tuple unique_ptr unordered_map unordered_set valarray vector";
-    CLASSES.split(' ').any(|class| class == name).then(|| TypeKind::Library(name.into(), argument).into())
+    CLASSES.split(' ').any(|class| class == name)
+}
+
+/// The class template or class `std::name`.
+pub fn standard_class(name: &str, argument: Option<Type>) -> Option<Type> {
+    is_standard_class(name).then(|| TypeKind::Library(name.into(), argument).into())
 }

@@ -17,6 +17,7 @@ use std::ops::Index;
 
 pub use captures::Captured;
 pub use constant::Constness;
+pub use library::is_standard_class;
 pub use tree::*;
 pub use types::*;
 pub use walk::Node;

@@ -20,6 +20,20 @@ impl Program<'_> {
         Some(self[member].ty.clone().qualified(owner.object().qualifiers))
     }
 
+    pub fn is_bit_field(&self, expr: ExprId) -> bool {
+        let member = match self[self.bare(expr)].kind {
+            ExprKind::Member { base, arrow, name } => {
+                let owner = if arrow { self.type_of(base).element() } else { Some(self.type_of(base)) };
+                owner.and_then(|owner| self.member(owner.record()?, self.text(name)))
+            }
+            ExprKind::Assign(_, inner, _)
+            | ExprKind::Step { operand: inner, .. }
+            | ExprKind::Binary(BinaryOp::Comma, _, inner) => return self.is_bit_field(inner),
+            _ => self.variable(expr),
+        };
+        member.is_some_and(|member| self[member].kind == SymbolKind::Field { bit_field: true })
+    }
+
     fn known_type(&self, expr: ExprId) -> Option<Type> {
         match &self[expr].kind {
             ExprKind::Name(name) => Some(self[self.references[*name]?].ty.clone()),

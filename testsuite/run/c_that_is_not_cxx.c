@@ -156,6 +156,13 @@ int main(void) {
     out[6] = sizeof(seen ? odd : odd) * 100 + sizeof(seen ? base : base) * 10 + sizeof((void)0, base);
   }
   CHECK(out[0] == 0 && out[1] == 1 && out[2] == 1 && out[3] == 1 && out[4] == 0 && out[5] == 't' && out[6] == 488);
+  struct {
+    unsigned low : 3;
+  } bits = {1};
+  int below = -20;
+#pragma omp target map(tofrom : below)
+  below = (below + (below < 0 ? bits.low : below)) % 7;
+  CHECK(below == -5);
   arrays(5, 9);
   names_and_enumerations();
   return VERDICT();

@@ -9,7 +9,8 @@ use crate::syntax::*;
 pub struct Surroundings {
     /// The types that expressions are converted to as if by assignment.
     pub targets: HashMap<ExprId, Type>,
-    /// The initialisers that give their variables a type.
+    /// Those whose type must be C's: initialisers that give their variables one, and bit-fields in `?:`, which g++
+    /// does not promote by their width.
     pub deducing: HashSet<ExprId>,
     /// Compound literals whose address is kept past their statement.
     pub outlasting: HashSet<ExprId>,
@@ -67,6 +68,9 @@ impl Surroundings {
     fn expression(&mut self, program: &Program, expr: ExprId) {
         match &program[expr].kind {
             &ExprKind::Assign(None, target, value) => self.stored(program, value, program.type_of(target)),
+            &ExprKind::Conditional(_, yes, no) => {
+                self.deducing.extend([yes, no].into_iter().filter(|&branch| program.is_bit_field(branch)))
+            }
             ExprKind::CompoundLiteral(ty, list) => drop(self.targets.insert(*list, ty.clone())),
             ExprKind::List(_) => {
                 let Some(ty) = self.targets.get(&expr).cloned() else { return };

@@ -84,7 +84,8 @@ fn expression(device: &Device, expr: ExprId, around: &Surroundings) -> Option<St
 
 /// The expression with the type that C gives it, where C++ gives it a narrower one.
 pub fn promoted(device: &Device, expr: ExprId) -> Option<String> {
-    let differs = is_int_only_in_c(device, expr) || is_promoted_only_in_c(device, expr);
+    let differs =
+        is_int_only_in_c(device, expr) || is_promoted_only_in_c(device, expr) || device.program.is_bit_field(expr);
     differs.then(|| format!("+{}", device.text.operand(expr)))
 }
 

@@ -87,6 +87,7 @@ impl<'a> Device<'a> {
     /// The type of a copy that is not a run.
     pub(super) fn type_of(&self, variable: &Variable, text: &Text) -> Spelling {
         match variable.path.symbol {
+            Some(symbol) if variable.may_be_reference => self.types.of_new(symbol, text).through("NoReference"),
             Some(symbol) if variable.start == Start::Declared => self.types.of_new(symbol, text),
             _ => self.types.along(&variable.path, variable.path.steps.len(), text),
         }

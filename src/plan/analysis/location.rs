@@ -76,7 +76,9 @@ impl Analysis<'_> {
         let variable = &self.program[symbol];
         let is_binding = variable.ty.deduced && matches!(self.program.text(variable.token + 1), "," | "]");
         let (base, parts) = match self.field_kind(symbol) {
-            _ if variable.ty.is_reference() || is_binding => (Base::Reference(symbol), Vec::new()),
+            _ if variable.ty.is_reference() || is_binding || self.may_be_reference_parameter(symbol) => {
+                (Base::Reference(symbol), Vec::new())
+            }
             _ if !variable.is_field() => (Base::Variable(symbol), Vec::new()),
             kind => {
                 let is_overlaid = kind == MemberKind::Overlaid;
@@ -148,7 +150,9 @@ impl Analysis<'_> {
     /// Whether to make an object of this type may bind a reference.
     pub(super) fn holds_reference(&self, ty: &Type) -> bool {
         let mut fields = self.parts(ty).into_iter().flat_map(|record| &self.program[record].fields);
-        !self.survey.references.is_empty() && fields.any(|&field| self.program[field].ty.is_reference())
+        let binds = |ty: &Type| ty.is_reference() || self.may_hide_reference(ty);
+        fields.any(|&field| binds(&self.program[field].ty))
+            || (matches!(*ty.kind, TypeKind::Library(..)) && self.may_hide_reference(ty))
     }
 
     fn field_kind(&self, field: SymbolId) -> MemberKind {

@@ -16,6 +16,7 @@ mod liveness;
 mod location;
 mod loops;
 mod polynomial;
+mod references;
 mod scalars;
 mod subscripts;
 mod summary;
@@ -42,6 +43,7 @@ pub use polynomial::{Atom, Polynomial};
 pub use summary::Summary;
 
 use crate::directive::Construct;
+use crate::preprocess::TokenId;
 use crate::syntax::{ExprId, FunctionId, Program, RecordId, StmtId};
 
 /// How the compiler's flags depart from the language's rules.
@@ -83,6 +85,8 @@ pub struct Analysis<'p> {
     exposures: RefCell<HashMap<FunctionId, Rc<alias::Exposure>>>,
     /// The default values that are being summarised.
     open_defaults: RefCell<HashSet<ExprId>>,
+    /// Whether the type whose name starts at a token may hide a reference.
+    hiding_names: RefCell<HashMap<TokenId, bool>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -127,6 +131,7 @@ impl<'p> Analysis<'p> {
             statement_effects: RefCell::default(),
             exposures: RefCell::default(),
             open_defaults: RefCell::default(),
+            hiding_names: RefCell::default(),
             semantics: Semantics::default(),
         }
     }

@@ -16,6 +16,8 @@ pub struct Summary {
     pub goes_further: bool,
     /// It may write what is `const`: a `mutable` member, or through a cast.
     pub writes_const: bool,
+    /// It may change a parameter whose type hides a reference.
+    pub writes_parameter: bool,
     pub asks_for_thread: bool,
     pub asks_for_team: bool,
     /// It holds a construct that binds to the caller's parallel region.
@@ -33,6 +35,7 @@ impl Summary {
         reads: false,
         goes_further: false,
         writes_const: false,
+        writes_parameter: false,
         asks_for_thread: false,
         asks_for_team: false,
         is_orphaned: false,
@@ -40,7 +43,8 @@ impl Summary {
         shares_among_teams: false,
         is_external: false,
     };
-    pub const UNKNOWN: Self = Self { writes: true, reads: true, goes_further: true, ..Self::NONE };
+    pub const UNKNOWN: Self =
+        Self { writes: true, reads: true, goes_further: true, writes_parameter: true, ..Self::NONE };
 
     pub fn needs_context(self) -> bool {
         self.asks_for_thread || self.is_orphaned || self.is_collective || self.is_external
@@ -53,6 +57,7 @@ impl BitOrAssign for Summary {
         self.reads |= other.reads;
         self.goes_further |= other.goes_further;
         self.writes_const |= other.writes_const;
+        self.writes_parameter |= other.writes_parameter;
         self.asks_for_thread |= other.asks_for_thread;
         self.asks_for_team |= other.asks_for_team;
         self.is_orphaned |= other.is_orphaned;
@@ -189,8 +194,13 @@ impl Analysis<'_> {
             summary |= effects.calls;
             accesses.append(&mut effects.accesses);
         }
+        summary.writes_parameter = false;
         for access in &accesses {
+            let writes_parameter =
+                access.changes() && access.touched().is_some_and(|root| self.may_be_reference_parameter(root));
+            summary.writes_parameter |= writes_parameter;
             let is_own = access.directness == Directness::Direct
+                && !writes_parameter
                 && access.root.is_some_and(|root| match program[root].kind {
                     SymbolKind::Local | SymbolKind::Parameter => {
                         !program[root].ty.is_reference()

@@ -3,9 +3,11 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
+use super::references::HiddenReferences;
 use crate::directive::{Argument, ClauseKind, Construct, Directive, Item};
+use crate::plan::lambdas::has_state;
 use crate::preprocess::{TokenId, TokenRange};
-use crate::syntax::{FunctionId, FunctionKind, Program, ScopeId, ScopeKind, SymbolId, SymbolKind};
+use crate::syntax::{FunctionId, FunctionKind, Program, ScopeId, ScopeKind, SymbolId, SymbolKind, Type};
 
 pub struct Survey {
     /// The variables that may get onto the device: a data clause names them, they follow an `&`, or another file may
@@ -23,12 +25,19 @@ pub struct Survey {
     pub overlaid: BTreeSet<SymbolId>,
     /// The members that are references.
     pub references: BTreeSet<SymbolId>,
+    pub hidden_references: HiddenReferences,
+    /// The variables that can change and whose types cannot be spelt, so that they cannot move to a team's memory.
+    pub unshareable: Vec<SymbolId>,
     pub mutable_names: HashSet<Rc<str>>,
     /// An attribute exempts some type from the aliasing rules.
     pub has_may_alias: bool,
     /// A `using` makes names of `std` visible.
     pub uses_std: bool,
     pub lambdas: Vec<TokenRange>,
+    /// Those whose result may be a reference.
+    pub lambdas_with_result: Vec<FunctionId>,
+    /// Those that may change an argument.
+    pub lambdas_with_reference: Vec<FunctionId>,
     /// By the scopes of their parameters.
     pub functions: HashMap<ScopeId, FunctionId>,
     /// For each directive, the last one before it whose statement has not ended.
@@ -73,24 +82,28 @@ impl Survey {
         };
         let tokens = || program.unit.code().ids();
         let follows_using = |token: TokenId| token > 0 && matches!(program.text(token - 1), "using" | "namespace");
+        let functions = || (0..program.functions.len()).map(FunctionId);
+        let lambdas = || functions().filter(|&function| program[function].kind == FunctionKind::Lambda);
+        let may_bind = |ty: &Type| ty.is_reference() || (ty.is_unknown() && ty.written.is_some());
+        let is_unshareable = |&symbol: &SymbolId| {
+            let is_placeholder = |written: TokenRange| written.ids().any(|token| program.text(token) == "auto");
+            program[symbol].kind == SymbolKind::Local
+                && (has_state(program, symbol) || program[symbol].ty.written.is_some_and(is_placeholder))
+        };
         Self {
             overlaid: fields().filter(is_overlaid).collect(),
             references: fields().filter(|&field| program[field].ty.is_reference()).collect(),
+            hidden_references: HiddenReferences::new(program),
+            unshareable: (0..program.symbols.len()).map(SymbolId).filter(is_unshareable).collect(),
             mutable_names: fields().filter(is_mutable).map(|field| program[field].name.clone()).collect(),
-            lambdas: program
-                .functions
-                .iter()
-                .filter(|function| function.kind == FunctionKind::Lambda)
-                .map(|lambda| lambda.range)
+            lambdas: lambdas().map(|lambda| program[lambda].range).collect(),
+            lambdas_with_result: lambdas().filter(|&lambda| may_bind(&program[lambda].result)).collect(),
+            lambdas_with_reference: lambdas()
+                .filter(|&lambda| program[lambda].parameters.iter().any(|parameter| may_bind(&parameter.ty)))
                 .collect(),
             has_may_alias: tokens().any(|token| matches!(program.text(token), "may_alias" | "__may_alias__")),
             uses_std: tokens().any(|token| program.text(token) == "std" && follows_using(token)),
-            functions: program
-                .functions
-                .iter()
-                .enumerate()
-                .map(|(index, function)| (function.scope, FunctionId(index)))
-                .collect(),
+            functions: functions().map(|function| (program[function].scope, function)).collect(),
             mappable: listed
                 .map(variable)
                 .chain(addressed.map(|token| program.references[token]))

@@ -40,6 +40,7 @@ impl Walker<'_> {
         let id = self.add_variable(Variable {
             path,
             reach,
+            may_be_reference: false,
             is_large: self.is_large(&ty),
             ty,
             section,

@@ -144,6 +144,7 @@ impl Walker<'_> {
             shift: Shift::None,
             owner: if self.is_for_team(symbol) { Owner::Team } else { self.owner() },
             place,
+            may_be_reference: self.analysis.hidden_referent(symbol).is_some(),
             is_large: self.is_large(&self.program[symbol].ty),
             start: Start::Declared,
             operator: None,
@@ -174,6 +175,11 @@ impl Walker<'_> {
                 program.token_span(variable.token),
                 format!("`{}` is shared between threads, so its destructor cannot run", variable.name),
             );
+        }
+        if self.analysis.survey.unshareable.contains(&symbol) {
+            let message = format!("`{}` is shared between threads, so its type must be spelt", variable.name);
+            let problem = Diagnostic::new(Rule::Unsupported, program.token_span(variable.token), message);
+            self.report(problem.help("write the type, or keep a lambda's state in a variable of its own"));
         }
         if let Some(initializer) = variable.initializer.filter(|_| program.has_variable_size(&variable.ty)) {
             let message = "an array cannot have an initialiser in device code unless its length is plainly a constant";

@@ -3,7 +3,7 @@
 use super::super::analysis::{Aliasing, Analysis, Guard, Launch, Surroundings};
 use crate::directive::{Binding, ClauseKind, Construct};
 use crate::preprocess::{TokenId, TokenRange};
-use crate::syntax::{StmtId, StmtKind};
+use crate::syntax::{StmtId, StmtKind, SymbolId};
 
 #[derive(Clone, Copy)]
 pub struct Claims<'a> {
@@ -79,6 +79,13 @@ impl Claims<'_> {
     ) -> Result<Claim, String> {
         let subject =
             self.analysis.canonical_loop(stmt).map_err(|_| "it does not count its trips in advance".to_owned())?;
+        let program = self.analysis.program;
+        let before = self.launch.map(|launch| program[launch.body].range.start..program[stmt].range.start);
+        let is_before =
+            |&&variable: &&SymbolId| before.as_ref().is_some_and(|range| range.contains(&program[variable].token));
+        if let Some(&variable) = self.analysis.survey.unshareable.iter().find(is_before) {
+            return Err(format!("threads cannot share `{}`, whose type cannot be spelt", program[variable].name));
+        }
         let surroundings = Surroundings { scope: self.scope, launch: self.launch };
         let guards = self.analysis.independence(&subject, directive, aliasing, surroundings)?;
         if !guards.is_empty() && !self.may_guard {

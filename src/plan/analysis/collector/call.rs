@@ -1,7 +1,7 @@
 //! The effects of a call on its arguments and on its object.
 
 use super::{Collector, binding_use};
-use crate::plan::analysis::{Access, Analysis, Callee, Directness, Routine, Use, library};
+use crate::plan::analysis::{Access, Analysis, Callee, Directness, Routine, Summary, Use, library};
 use crate::source::Language;
 use crate::syntax::*;
 
@@ -10,9 +10,8 @@ impl Collector<'_> {
     pub(super) fn call(&mut self, call: ExprId, callee: Option<ExprId>, arguments: &[ExprId], kind: Use) {
         let (analysis, program) = (self.analysis, self.analysis.program);
         let target = analysis.callee(call);
-        let summary = analysis.summary_of(target.as_ref());
-        self.calls |= summary;
-        let functions = match target {
+        let mut summary = analysis.summary_of(target.as_ref());
+        let mut functions = match target {
             Some(Callee::User { ref functions, .. }) => functions.clone(),
             Some(Callee::Lambda(lambda)) => {
                 self.captured_by(lambda, call);
@@ -26,10 +25,20 @@ impl Collector<'_> {
             }
             Some(Callee::Pointer) | None => Vec::new(),
         };
+        if !functions.is_empty() && callee.is_some_and(|callee| analysis.may_be_any_lambda(callee, target.as_ref())) {
+            for &lambda in &analysis.survey.lambdas_with_reference {
+                let own = program[lambda].parameters.len() == arguments.len();
+                if own && analysis.changes_a_parameter(lambda) {
+                    summary |= Summary { writes: true, reads: true, writes_parameter: true, ..Summary::default() };
+                    functions.push(lambda);
+                }
+            }
+        }
+        self.calls |= summary;
         let gives_value = |&function: &FunctionId| program[function].result.is_scalar();
         let gives_reference = |&function: &FunctionId| program[function].result.is_reference();
         let is_value = functions.iter().all(gives_value) && !functions.iter().any(gives_reference);
-        let kind = if kind == Use::Lend && is_value { Use::Read } else { kind };
+        let kind = if is_value && (kind == Use::Lend || !functions.is_empty()) { Use::Read } else { kind };
         let result = program.type_of(call);
         let is_library = matches!(target, Some(Callee::System(..)) | None);
         let leaks = kind.changes() || !(result.number().is_some() || result.is_void() || is_library);
@@ -37,6 +46,7 @@ impl Collector<'_> {
             may_change: summary.writes || leaks,
             leaks,
             writes_const: summary.writes && summary.writes_const,
+            may_bind: summary.writes_parameter || kind.changes(),
             may_keep: kind != Use::Read || summary.writes || summary.goes_further,
         };
         let takes_any_reference = functions.is_empty() && analysis.may_take_reference(target.as_ref());
@@ -68,6 +78,8 @@ impl Collector<'_> {
         let is_made =
             |parameter: &&&Parameter| !parameter.ty.is_reference() || (!ty.is_unknown() && ty.record().is_none());
         parameters.iter().filter(is_made).for_each(|parameter| self.made(&parameter.ty, argument));
+        let hides = |parameter: &&Parameter| self.analysis.may_hide_reference(&parameter.ty);
+        let is_bound_anyway = is_bound_anyway || (handing.may_bind && parameters.iter().any(hides));
         let binds = |kind| parameters.iter().any(|parameter| binding_use(&parameter.ty) == kind);
         let points_to_constant = !parameters.is_empty()
             && parameters.iter().all(|parameter| parameter.ty.element().is_some_and(|element| element.is_constant()));
@@ -121,6 +133,8 @@ struct Handing {
     /// The result may lead to them.
     leaks: bool,
     writes_const: bool,
+    /// It may change one through a parameter that hides a reference.
+    may_bind: bool,
     /// It may look at their addresses.
     may_keep: bool,
 }
@@ -162,6 +176,17 @@ impl Analysis<'_> {
             Some(index) => declared.parameters.get(index).map_or(Use::Read, |own| binding_use(&own.ty)),
         };
         summary.writes && (kind == Use::Escape || (kind == Use::Lend && summary.writes_const))
+    }
+
+    /// Whether the call is of a variable whose type is not known, such as a template's parameter.
+    fn may_be_any_lambda(&self, callee: ExprId, target: Option<&Callee>) -> bool {
+        matches!(target, Some(Callee::User { sure: false, .. }))
+            && self.program.variable(callee).is_some_and(|variable| self.program[variable].ty.is_unknown())
+    }
+
+    fn changes_a_parameter(&self, lambda: FunctionId) -> bool {
+        let may_change = |ty: &Type| binding_use(ty) == Use::Escape || self.may_hide_reference(ty);
+        self.program[lambda].parameters.iter().any(|parameter| may_change(&parameter.ty)) && self.summary(lambda).writes
     }
 
     fn may_take_reference(&self, callee: Option<&Callee>) -> bool {

@@ -35,9 +35,12 @@ impl Collector<'_> {
         if access.changes() && self.analysis.is_mutable_member(access.expr) {
             self.calls.writes_const = true;
         }
-        if self.seen.insert(access.clone()) {
-            self.accesses.push(access);
+        if !self.seen.insert(access.clone()) {
+            return;
         }
+        let (referent, kind) = (access.touched().and_then(|root| self.analysis.hidden_referent(root)), access.kind);
+        self.accesses.push(access);
+        referent.into_iter().for_each(|referent| self.part_of(referent, kind));
     }
 
     /// A use of memory that no variable leads to.
@@ -57,16 +60,17 @@ impl Collector<'_> {
         match &self.analysis.program[stmt].kind {
             StmtKind::Declaration(variables) => variables.iter().for_each(|&variable| self.declared(variable)),
             &StmtKind::RangeFor { variable, range, body } => {
-                self.iterated(variable, range);
+                self.iterated(variable, range, body);
                 self.node(body.into());
             }
+            &StmtKind::Return(Some(value)) => self.expr(value, self.analysis.use_of_result(stmt)),
             StmtKind::Expr(_)
             | StmtKind::Block(_)
             | StmtKind::If { .. }
             | StmtKind::Switch { .. }
             | StmtKind::Loop { .. }
             | StmtKind::DoWhile { .. }
-            | StmtKind::Return(_)
+            | StmtKind::Return(None)
             | StmtKind::Try(_)
             | StmtKind::Directive(..)
             | StmtKind::Pragma(_) => self.children(stmt),
@@ -74,14 +78,18 @@ impl Collector<'_> {
         }
     }
 
-    fn iterated(&mut self, declaration: StmtId, range: StmtId) {
+    fn iterated(&mut self, declaration: StmtId, range: StmtId, body: StmtId) {
         let program = self.analysis.program;
         let (StmtKind::Declaration(variables), &StmtKind::Expr(container)) =
             (&program[declaration].kind, &program[range].kind)
         else {
             return self.calls |= Summary::UNKNOWN;
         };
-        let kind = variables.first().map_or(Use::Escape, |&variable| binding_use(&program[variable].ty));
+        let use_by = |&variable: &SymbolId| match self.analysis.may_hide_reference(&program[variable].ty) {
+            true if !program[variable].ty.deduced && self.analysis.effects_of(body).changes(variable) => Use::Escape,
+            _ => binding_use(&program[variable].ty),
+        };
+        let kind = variables.first().map_or(Use::Escape, use_by);
         let holds_elements = self.analysis.holds_elements(&program.type_of(container));
         self.implied(self.analysis.iteration(container), &[container]);
         self.place(container, container, if holds_elements { Directness::Direct } else { Directness::Either }, kind);
@@ -204,6 +212,8 @@ impl Collector<'_> {
                 self.call(expr, None, arguments, Use::Read);
                 if analysis.holds_reference(ty) {
                     arguments.iter().for_each(|&argument| self.expr(argument, Use::Escape));
+                } else if kind.changes() && analysis.may_hide_reference(ty) {
+                    arguments.iter().for_each(|&argument| self.part_of(argument, kind));
                 }
             }
             ExprKind::CompoundLiteral(ty, list) => self.initialiser(*list, ty),
@@ -246,7 +256,7 @@ impl Collector<'_> {
         let from = self.analysis.program.type_of(inner);
         let may_be_constant = is_constant(&from) || from.is_unknown();
         self.calls.writes_const |= (ty.is_reference() || ty.is_pointer()) && !is_constant(ty) && may_be_constant;
-        if ty.is_reference() {
+        if ty.is_reference() || (kind.changes() && self.analysis.may_hide_reference(ty)) {
             return self.part_of(inner, kind);
         }
         self.made(ty, inner);
@@ -333,5 +343,18 @@ impl Collector<'_> {
             return self.place(whole, base, through, kind);
         }
         self.record(Access { expr: whole, root: analysis.root_of(base), directness: through, kind });
+    }
+}
+
+impl Analysis<'_> {
+    /// How a `return` uses its value. A lambda's reference may be to a capture, of which its callers know nothing.
+    fn use_of_result(&self, stmt: StmtId) -> Use {
+        let program = self.program;
+        let giving = self.survey.lambdas_with_result.iter().map(|&lambda| &program[lambda]);
+        match giving.filter(|lambda| lambda.range.encloses(program[stmt].range)).max_by_key(|own| own.range.start) {
+            Some(lambda) if self.may_hide_reference(&lambda.result) => Use::Escape,
+            Some(lambda) => binding_use(&lambda.result),
+            None => Use::Read,
+        }
     }
 }
