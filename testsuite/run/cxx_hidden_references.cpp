@@ -47,6 +47,32 @@ template <class V> static void copied_back() {
   for (int *each : {a, b, c, d, e, f, g, h, i, j, k, l, m}) CHECK(*each == 1);
 }
 
+struct Handle {
+  int *cell;
+  Handle(int &x) : cell(&x) {}
+  void set() const { *cell = 1; }
+};
+struct Wrapped {
+  Handle handle;
+};
+static void operator-(Handle first, Handle) { first.set(); }
+
+static void converted() {
+  int a[1] = {}, b[1] = {}, c[1] = {}, d[1] = {}, e[1] = {};
+#pragma omp target
+  {
+    Handle handle = a[0];
+    handle.set();
+    Wrapped wrapped{b[0]};
+    wrapped.handle.set();
+    handle = c[0];
+    handle.set();
+    [&]() -> Handle { return d[0]; }().set();
+    e[0] - handle;
+  }
+  for (int *each : {a, b, c, d, e}) CHECK(*each == 1);
+}
+
 static void in_order() {
   int sums[65], counts[64];
   for (int &each : sums) each = 1;
@@ -85,6 +111,7 @@ static void captures(int one) {
 
 int main(int argc, char **) {
   copied_back<Cells>();
+  converted();
   in_order();
   captures(argc);
   return VERDICT();

@@ -89,6 +89,22 @@ impl Analysis<'_> {
         made.filter_map(|(parameter, _)| self.special_members(&parameter.ty)).collect()
     }
 
+    /// The constructors that may take `source` by reference, when it initialises a `ty` or a part of one.
+    pub(super) fn binding_constructors(&self, ty: &Type, source: ExprId) -> Vec<FunctionId> {
+        let (program, given) = (self.program, self.program.type_of(source));
+        let is_lvalue = self.root_of(source).is_some();
+        let binds = |&method: &FunctionId| {
+            let [first, others @ ..] = &program[method].parameters[..] else { return false };
+            let moves = first.ty.record().is_some() && first.range.ids().any(|token| program.text(token) == "&&");
+            program[method].kind == FunctionKind::Constructor
+                && (first.ty.is_reference() || self.may_hide_reference(&first.ty))
+                && (first.ty.may_equal(&given) || (first.ty.record().is_some() && given.record().is_some()))
+                && others.iter().all(|other| other.default.is_some())
+                && !(moves && is_lvalue)
+        };
+        self.parts(ty).into_iter().flat_map(|record| &program[record].methods).copied().filter(binds).collect()
+    }
+
     /// The operators that a literal's suffix may name.
     pub fn literal_operators(&self, literal: &str) -> Vec<FunctionId> {
         let suffixes = literal.match_indices('_').map(|(at, _)| format!("operator\"\"{}", &literal[at..]));

@@ -7,7 +7,9 @@ use super::references::HiddenReferences;
 use crate::directive::{Argument, ClauseKind, Construct, Directive, Item};
 use crate::plan::lambdas::has_state;
 use crate::preprocess::{TokenId, TokenRange};
-use crate::syntax::{FunctionId, FunctionKind, Program, ScopeId, ScopeKind, SymbolId, SymbolKind, Type};
+use crate::syntax::{
+    FunctionId, FunctionKind, Program, ScopeId, ScopeKind, StmtId, StmtKind, SymbolId, SymbolKind, Type,
+};
 
 pub struct Survey {
     /// The variables that may get onto the device: a data clause names them, they follow an `&`, or another file may
@@ -34,12 +36,12 @@ pub struct Survey {
     /// A `using` makes names of `std` visible.
     pub uses_std: bool,
     pub lambdas: Vec<TokenRange>,
-    /// Those whose result may be a reference.
-    pub lambdas_with_result: Vec<FunctionId>,
     /// Those that may change an argument.
     pub lambdas_with_reference: Vec<FunctionId>,
     /// By the scopes of their parameters.
     pub functions: HashMap<ScopeId, FunctionId>,
+    /// By `return` statement.
+    pub returning: HashMap<StmtId, FunctionId>,
     /// For each directive, the last one before it whose statement has not ended.
     pub last_open: Vec<Option<usize>>,
 }
@@ -97,7 +99,6 @@ impl Survey {
             unshareable: (0..program.symbols.len()).map(SymbolId).filter(is_unshareable).collect(),
             mutable_names: fields().filter(is_mutable).map(|field| program[field].name.clone()).collect(),
             lambdas: lambdas().map(|lambda| program[lambda].range).collect(),
-            lambdas_with_result: lambdas().filter(|&lambda| may_bind(&program[lambda].result)).collect(),
             lambdas_with_reference: lambdas()
                 .filter(|&lambda| program[lambda].parameters.iter().any(|parameter| may_bind(&parameter.ty)))
                 .collect(),
@@ -117,9 +118,21 @@ impl Survey {
                 .any(|task| task.words.ids().any(|token| program.text(token) == "depend")),
             declares_variants: having(Construct::DeclareVariant).next().is_some(),
             variant_marks: having(Construct::VariantBlock).map(|mark| mark.token).collect(),
+            returning: returning(program),
             last_open: last_open(program),
         }
     }
+}
+
+fn returning(program: &Program) -> HashMap<StmtId, FunctionId> {
+    let mut functions: Vec<_> = (0..program.functions.len()).map(FunctionId).collect();
+    // An inner function comes later, and takes its own statements over.
+    functions.sort_by_key(|&function| program[function].range.start);
+    let returns = |function: FunctionId| {
+        let stmts = program[function].body.into_iter().flat_map(|body| program.stmts_in(body));
+        stmts.filter(|&stmt| matches!(program[stmt].kind, StmtKind::Return(_))).map(move |stmt| (stmt, function))
+    };
+    functions.into_iter().flat_map(returns).collect()
 }
 
 fn last_open(program: &Program) -> Vec<Option<usize>> {

@@ -63,7 +63,7 @@ impl Collector<'_> {
                 self.iterated(variable, range, body);
                 self.node(body.into());
             }
-            &StmtKind::Return(Some(value)) => self.expr(value, self.analysis.use_of_result(stmt)),
+            &StmtKind::Return(Some(value)) => self.returned(value, stmt),
             StmtKind::Expr(_)
             | StmtKind::Block(_)
             | StmtKind::If { .. }
@@ -114,8 +114,44 @@ impl Collector<'_> {
             ExprKind::List(parts) if ty.is_reference() || self.analysis.holds_reference(ty) => {
                 parts.iter().for_each(|&part| self.expr(part, Use::Escape))
             }
-            _ => self.expr(expr, binding_use(ty)),
+            _ => self.converted(expr, ty, binding_use(ty)),
         }
+    }
+
+    /// `source` is used as `kind`, and initialises a `ty` or a part of one, perhaps through a constructor.
+    fn converted(&mut self, source: ExprId, ty: &Type, mut kind: Use) {
+        let analysis = self.analysis;
+        if ty.innermost().is_scalar() {
+            return self.expr(source, kind);
+        }
+        match &analysis.program[source].kind {
+            ExprKind::List(parts) => return parts.iter().for_each(|&part| self.converted(part, ty, kind)),
+            &ExprKind::Designated(_, part) => return self.converted(part, ty, kind),
+            _ => {}
+        }
+        for constructor in analysis.binding_constructors(ty, source) {
+            let summary = analysis.summary(constructor);
+            if summary.writes || summary.goes_further {
+                self.calls |= summary;
+                let changes = kind.changes() || analysis.changes_operand(constructor, 0);
+                kind = if changes { Use::Escape } else { Use::Lend };
+            }
+        }
+        self.expr(source, kind);
+    }
+
+    /// A lambda's reference may be to a capture, of which its callers know nothing.
+    fn returned(&mut self, value: ExprId, stmt: StmtId) {
+        let analysis = self.analysis;
+        let Some(function) = analysis.survey.returning.get(&stmt).map(|&function| &analysis.program[function]) else {
+            return self.expr(value, Use::Read);
+        };
+        let kind = match function.kind {
+            FunctionKind::Lambda if analysis.may_hide_reference(&function.result) => Use::Escape,
+            FunctionKind::Lambda => binding_use(&function.result),
+            _ => Use::Read,
+        };
+        self.converted(value, &function.result, kind);
     }
 
     /// What an overloaded operator or a conversion does, besides what the built-in one would.
@@ -131,7 +167,13 @@ impl Collector<'_> {
             _ => return,
         };
         if let Some(Callee::User { functions, .. }) = analysis.callee(expr) {
-            self.implied(functions, &operands);
+            self.implied(functions.clone(), &operands);
+            // A copy of an operand is made as an argument's is.
+            let parameters = functions.iter().flat_map(|&function| &program[function].parameters);
+            for ty in parameters.map(|parameter| &parameter.ty).filter(|ty| ty.record().is_some()) {
+                let converts = |&&operand: &&ExprId| !analysis.binding_constructors(ty, operand).is_empty();
+                operands.iter().filter(converts).for_each(|&operand| self.made(ty, operand));
+            }
         }
     }
 
@@ -195,13 +237,14 @@ impl Collector<'_> {
             ExprKind::Cast(ty, inner) => self.cast(ty, *inner, kind),
             &ExprKind::Step { operand, .. } => self.assigned(operand, Use::Update, kind),
             &ExprKind::Assign(op, target, value) => {
-                self.expr(value, Use::Read);
+                self.converted(value, &program.type_of(target), Use::Read);
                 self.assigned(target, if op.is_some() { Use::Update } else { Use::Write }, kind);
             }
             &ExprKind::Binary(op, left, right) => self.binary(expr, op, [left, right], kind),
             &ExprKind::Conditional(condition, yes, no) => {
                 self.expr(condition, Use::Read);
-                [yes, no].into_iter().for_each(|branch| self.expr(branch, kind));
+                self.converted(yes, &program.type_of(no), kind);
+                self.converted(no, &program.type_of(yes), kind);
             }
             ExprKind::Call(callee, arguments) => self.call(expr, Some(*callee), arguments, kind),
             ExprKind::Construct(ty, arguments) if ty.is_reference() => {
@@ -210,6 +253,12 @@ impl Collector<'_> {
             ExprKind::Construct(ty, _) if ty.is_scalar() => self.children(expr),
             ExprKind::Construct(ty, arguments) => {
                 self.call(expr, None, arguments, Use::Read);
+                let converts = |&&argument: &&ExprId| !analysis.binding_constructors(ty, argument).is_empty();
+                let is_aggregate = ty.record().is_none_or(|record| {
+                    program[record].methods.iter().all(|&method| program[method].kind != FunctionKind::Constructor)
+                });
+                let parts = arguments.iter().filter(|_| is_aggregate).filter(converts);
+                parts.for_each(|&part| self.converted(part, ty, Use::Read));
                 if analysis.holds_reference(ty) {
                     arguments.iter().for_each(|&argument| self.expr(argument, Use::Escape));
                 } else if kind.changes() && analysis.may_hide_reference(ty) {
@@ -343,18 +392,5 @@ impl Collector<'_> {
             return self.place(whole, base, through, kind);
         }
         self.record(Access { expr: whole, root: analysis.root_of(base), directness: through, kind });
-    }
-}
-
-impl Analysis<'_> {
-    /// How a `return` uses its value. A lambda's reference may be to a capture, of which its callers know nothing.
-    fn use_of_result(&self, stmt: StmtId) -> Use {
-        let program = self.program;
-        let giving = self.survey.lambdas_with_result.iter().map(|&lambda| &program[lambda]);
-        match giving.filter(|lambda| lambda.range.encloses(program[stmt].range)).max_by_key(|own| own.range.start) {
-            Some(lambda) if self.may_hide_reference(&lambda.result) => Use::Escape,
-            Some(lambda) => binding_use(&lambda.result),
-            None => Use::Read,
-        }
     }
 }
