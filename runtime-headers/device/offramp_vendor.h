@@ -42,7 +42,11 @@ using ::printf;
 #endif
 
 // Stands in for nvcc's built-in load of a vector whose name is hidden.
+#ifdef __NVCC__
 #define OFFRAMP_PLAIN_LOAD(Vector)                                                                                     \
   __device__ inline void offramp_load_##Vector(const Vector *offramp_from, Vector *offramp_to) {                       \
     *offramp_to = *offramp_from;                                                                                       \
   }
+#else
+#define OFFRAMP_PLAIN_LOAD(Vector)
+#endif

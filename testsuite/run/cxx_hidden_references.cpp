@@ -3,7 +3,6 @@
 // remark: threads cannot share `next`
 #include "check.h"
 #include <array>
-#include <functional>
 #include <utility>
 
 struct Cells {
@@ -35,8 +34,8 @@ template <class V> static void copied_back() {
     dependent = deduced = library = 1;
     std::pair<int &, int> pair{h[0], 0};
     pair.first = 1;
-    std::reference_wrapper<int> wrapper = i[0];
-    wrapper.get() = 1;
+    std::add_lvalue_reference_t<int> trait = i[0];
+    trait = 1;
     (decltype(j[0]))j[0] = 1;
     for (decltype(auto) each : k) each = 1;
     auto first = [&]() -> int & { return l[0]; };

@@ -11,6 +11,7 @@ impl Collector<'_> {
         let (analysis, program) = (self.analysis, self.analysis.program);
         let target = analysis.callee(call);
         let mut summary = analysis.summary_of(target.as_ref());
+        self.calls |= summary;
         let mut functions = match target {
             Some(Callee::User { ref functions, .. }) => functions.clone(),
             Some(Callee::Lambda(lambda)) => {
@@ -30,11 +31,11 @@ impl Collector<'_> {
                 let own = program[lambda].parameters.len() == arguments.len();
                 if own && analysis.changes_a_parameter(lambda) {
                     summary |= Summary { writes: true, reads: true, writes_parameter: true, ..Summary::default() };
+                    self.calls |= summary;
                     functions.push(lambda);
                 }
             }
         }
-        self.calls |= summary;
         let gives_value = |&function: &FunctionId| program[function].result.is_scalar();
         let gives_reference = |&function: &FunctionId| program[function].result.is_reference();
         let is_value = functions.iter().all(gives_value) && !functions.iter().any(gives_reference);
