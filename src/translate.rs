@@ -152,7 +152,7 @@ fn translate_unit(
         return None;
     }
     if unit.language == Language::Cxx && plan.has_device_code() {
-        plan.lookup = plan::lookup::settle(&program, options.preprocess.host);
+        plan.lookup = plan::lookup::settle(&program, options.preprocess.host, diagnostics);
     }
     let emitted = emit::emit(&program, &plan, &options.stem, diagnostics);
     let kernels = plan.kernels().map(|kernel| (kernel.name.clone(), program.token_span(kernel.token))).collect();

@@ -3,6 +3,7 @@
 #pragma once
 #pragma GCC system_header
 
+#include "offramp_c_bits.h"
 #include "offramp_device.h"
 
 #include <math.h>

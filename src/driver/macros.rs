@@ -1,7 +1,6 @@
 //! Asks the host compiler for its macros and about its headers, and keeps each answer until a header that it read changes.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -22,14 +21,11 @@ pub struct CachedCompiler<'a> {
     failure: OnceCell<Error>,
 }
 
-/// Starts the name of the file that a claim seems to stand in.
-const CLAIM: &str = "offramp-claim-";
-
 #[derive(Clone, Copy, Hash)]
 enum Question {
     /// The answer is the `#define` lines.
     Macros,
-    /// The answer is the number of each claim that has an error, one a line.
+    /// The answer is the first line of each error.
     Errors,
 }
 
@@ -38,16 +34,8 @@ impl HostCompiler for CachedCompiler<'_> {
         self.answer(Question::Macros, prelude)
     }
 
-    fn compiles(&self, claims: &[(String, String)]) -> Option<Vec<bool>> {
-        // The last claim is false, to show that the compiler got to the end.
-        let last = (String::new(), "static_assert(false, \"\");".to_owned());
-        let spell = |(number, (lines, claim)): (usize, &(String, String))| {
-            format!("{lines}#line 1 \"{CLAIM}{number}\"\n{claim}\n#line 1 \"prelude\"\n")
-        };
-        let text: String = claims.iter().chain([&last]).enumerate().map(spell).collect();
-        let answer = self.answer(Question::Errors, &text)?;
-        let failed: HashSet<usize> = answer.lines().filter_map(|number| number.parse().ok()).collect();
-        failed.contains(&claims.len()).then(|| (0..claims.len()).map(|number| !failed.contains(&number)).collect())
+    fn errors(&self, text: &str) -> Option<String> {
+        self.answer(Question::Errors, text)
     }
 }
 
@@ -96,10 +84,7 @@ impl<'a> CachedCompiler<'a> {
         }
         let macros = match question {
             Question::Macros => source::decode(&output.stdout).cannot("get the macros of", compiler)?,
-            Question::Errors => {
-                let errors = log.lines().filter(|line| line.contains(": error: "));
-                errors.filter_map(|line| Some(line.strip_prefix(CLAIM)?.split(':').next()?.to_owned() + "\n")).collect()
-            }
+            Question::Errors => log.split_inclusive('\n').filter(|line| line.contains(": error: ")).collect(),
         };
         let headers = log.lines().filter_map(|line| line.strip_prefix('.')?.trim_start_matches('.').strip_prefix(' '));
         let headers: Vec<String> = headers.map(str::to_owned).collect();

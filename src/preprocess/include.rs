@@ -154,7 +154,7 @@ impl Reader<'_> {
         };
         let next = line.name.is("include_next");
         let Some((path, next_directory)) = self.find_header(&header, next) else {
-            self.include_system_header(&header);
+            self.include_system_header(&header, line.span);
             return ControlKind::Include { target: Included::System(header), next };
         };
         if self.call.is_some() {
@@ -174,11 +174,11 @@ impl Reader<'_> {
         })
     }
 
-    fn include_system_header(&mut self, header: &str) {
+    fn include_system_header(&mut self, header: &str, span: Span) {
         let known = self.host.prelude.len();
         let changes = self.host.note_include(header, &self.unit.macros);
         let (before, lines) = (self.unit.tokens.len(), self.host.prelude[known..].to_owned());
-        self.unit.system_includes.push(SystemInclude { header: header.to_owned(), before, lines });
+        self.unit.system_includes.push(SystemInclude { header: header.to_owned(), span, before, lines });
         for (name, id) in changes {
             if names::is_feature_macro(&name) {
                 self.unit.feature_macros.push(format!("#undef {name}"));

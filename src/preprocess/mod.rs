@@ -34,8 +34,8 @@ pub trait HostCompiler {
     /// The `#define` lines of `cc -dM -E` for a file that holds `prelude`, or `None` if that does not preprocess.
     fn macros(&self, prelude: &str) -> Option<String>;
 
-    /// For each pair of some directives and a line of C++, all in one file, whether the line compiles.
-    fn compiles(&self, _claims: &[(String, String)]) -> Option<Vec<bool>> {
+    /// The errors in a file that holds `text`, one a line.
+    fn errors(&self, _text: &str) -> Option<String> {
         None
     }
 }
@@ -70,6 +70,7 @@ pub struct Pragma {
 pub struct SystemInclude {
     /// With its `<>` or `""`.
     pub header: String,
+    pub span: Span,
     /// The token that follows it.
     pub before: TokenId,
     /// The directives that read it again as it was read here, after those of the earlier ones.

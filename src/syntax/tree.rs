@@ -191,7 +191,8 @@ pub enum SymbolKind {
     Local,
     Parameter,
     Field {
-        bit_field: bool,
+        /// A bit-field has one.
+        width: Option<ExprId>,
     },
     /// A variable of static storage. `defined` is false while only `extern` declarations were seen.
     Static {

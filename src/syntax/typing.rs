@@ -21,6 +21,10 @@ impl Program<'_> {
     }
 
     pub fn is_bit_field(&self, expr: ExprId) -> bool {
+        self.bit_field_width(expr).is_some()
+    }
+
+    pub fn bit_field_width(&self, expr: ExprId) -> Option<ExprId> {
         let member = match self[self.bare(expr)].kind {
             ExprKind::Member { base, arrow, name } => {
                 let owner = if arrow { self.type_of(base).element() } else { Some(self.type_of(base)) };
@@ -28,10 +32,10 @@ impl Program<'_> {
             }
             ExprKind::Assign(_, inner, _)
             | ExprKind::Step { operand: inner, .. }
-            | ExprKind::Binary(BinaryOp::Comma, _, inner) => return self.is_bit_field(inner),
+            | ExprKind::Binary(BinaryOp::Comma, _, inner) => return self.bit_field_width(inner),
             _ => self.variable(expr),
         };
-        member.is_some_and(|member| self[member].kind == SymbolKind::Field { bit_field: true })
+        if let SymbolKind::Field { width } = self[member?].kind { width } else { None }
     }
 
     fn known_type(&self, expr: ExprId) -> Option<Type> {

@@ -127,6 +127,39 @@ int main(int way, char **) {
 }
 
 #[test]
+fn a_librarys_calls_keep_their_overloads_or_are_refused() {
+    let library = r#"#include <cmath>
+#include <cstdlib>
+template <class T> T max(T a, T b) { return a + b; }
+template <class T> T sinpi(T) { return 7; }
+inline int combined(int a, int b) { return max(a, b) + sinpi(0.5); }
+inline double clamped(float x) { return fmax(x, 0) + sqrt(4); }
+template <class T> double size(T x) { return abs(x); }
+"#;
+    let source = r#"#include <cstdio>
+#include <library.h>
+int main() {
+  int one = 0;
+#pragma omp target map(one)
+  one = 1;
+  std::printf("%d %g %g", combined(one, 2), clamped(1), size(VALUE));
+}
+"#;
+    let space = Workspace::with(&[("lib/library.h", library), ("a.cpp", source)]);
+    let prints = |flags: &str| {
+        space.ok(&format!("offramp-cxx {flags} a.cpp"));
+        space.ok("./a.out").stdout
+    };
+    for backend in ["sim", "cuda-sim", "hip --arch=gfx90a"] {
+        assert_eq!(prints(&format!("--backend={backend} -isystem lib -DVALUE=-2")), "10 3 2");
+    }
+    let real = "--backend=sim -DVALUE=-2.5";
+    space.fails(&format!("offramp-cxx {real} -isystem lib a.cpp"), 1, "the call of `abs` at lib/library.h:7");
+    assert_eq!(prints(&format!("{real} -I lib")), "10 3 2");
+    assert_eq!(prints(&format!("{real} -isystem lib -include stdlib.h")), "10 3 2.5");
+}
+
+#[test]
 fn signed_integers_wrap_when_a_flag_says_so() {
     let source = r#"int main(int count, char **words) {
   int largest = 2147483646 + count, grows = 1;

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::bit_fields::WideBitFields;
 use super::initializer;
 use crate::syntax::*;
 
@@ -16,12 +17,13 @@ pub struct Surroundings {
     pub outlasting: HashSet<ExprId>,
     /// Declarations that a label follows in their block.
     pub jumped_over: HashSet<StmtId>,
+    pub bit_fields: WideBitFields,
 }
 
 impl Surroundings {
     /// `nodes` stand in `function`, parents first.
     pub fn of(program: &Program, function: FunctionId, nodes: &[Node]) -> Self {
-        let mut found = Self::default();
+        let mut found = Self { bit_fields: WideBitFields::of(program, nodes), ..Self::default() };
         for &node in nodes {
             match node {
                 Node::Stmt(stmt) => found.statement(program, function, stmt),

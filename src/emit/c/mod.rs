@@ -1,5 +1,6 @@
 //! C as a GPU's C++ compiler must see it: a side file with the kernels, and the changes that keep C's meaning there.
 
+mod bit_fields;
 pub mod conversions;
 mod declarations;
 mod functions;
@@ -22,6 +23,7 @@ pub fn adapt(device: &Device, node: Node, around: &Surroundings) -> Option<Strin
         Node::Expr(expr) => {
             let own = expression(device, expr, around);
             let own = own.or_else(|| promoted(device, Some(expr).filter(|expr| around.deducing.contains(expr))?));
+            let own = around.bit_fields.adapt(device, expr, own);
             match around.needs_address(device.program, expr) {
                 true => Some(format!("offramp::Address({})", own.unwrap_or_else(|| device.text.expr(expr)))),
                 false => own,

@@ -75,7 +75,7 @@ impl Survey {
             .filter_map(|record| record.definition.filter(|_| program.text(record.keyword) == "union"))
             .collect();
         let is_overlaid = |&field: &SymbolId| {
-            program[field].kind == SymbolKind::Field { bit_field: true }
+            matches!(program[field].kind, SymbolKind::Field { width: Some(_) })
                 || unions.iter().any(|union| union.contains(program[field].token))
         };
         let is_mutable = |&field: &SymbolId| {

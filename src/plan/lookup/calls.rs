@@ -25,8 +25,12 @@ const OVERLOADED: [(&[&str], &str); 10] = [
     (&["int", "int"], "div"),
 ];
 
+pub fn overloaded() -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
+    OVERLOADED.into_iter().flat_map(|(types, names)| names.split(' ').map(move |name| (name, types)))
+}
+
 pub fn c_parameters(name: &str) -> Option<Vec<&'static str>> {
-    OVERLOADED.iter().find(|(_, names)| names.split(' ').any(|listed| listed == name)).map(|(types, _)| types.to_vec())
+    overloaded().find(|&(listed, _)| listed == name).map(|(_, types)| types.to_vec())
 }
 
 pub struct Call<'p> {

@@ -7,11 +7,13 @@
 //! - The C library's names cannot be. So g++ is asked what it sees at each call, and the call is made to find just that.
 
 mod calls;
+mod libraries;
 mod questions;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
+use crate::diagnostic::Diagnostic;
 use crate::preprocess::{HostCompiler, TokenId};
 use crate::syntax::{ExprId, Program, ScopeId, ScopeKind, SymbolId, SymbolKind};
 
@@ -65,9 +67,10 @@ fn origin(name: &str) -> Option<Origin> {
     ORIGINS.get(name).copied()
 }
 
-pub fn settle(program: &Program, compiler: &dyn HostCompiler) -> Lookup {
+pub fn settle(program: &Program, compiler: &dyn HostCompiler, diagnostics: &mut Vec<Diagnostic>) -> Lookup {
     let calls = calls::unqualified(program);
-    let own = own_names(program);
+    let of_libraries = libraries::settle(program.unit, compiler, diagnostics);
+    let own: BTreeSet<_> = own_names(program).into_iter().chain(of_libraries.iter().map(String::as_str)).collect();
     let borrowed = calls.iter().filter(|call| program.references[call.name].is_none());
     let from_std: BTreeSet<_> = borrowed
         .map(|call| program.text(call.name))

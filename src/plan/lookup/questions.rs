@@ -1,6 +1,6 @@
 //! Asks g++ what the file's system headers declare under a name, as seen from one place in it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 
 use super::calls::c_parameters;
@@ -47,13 +47,28 @@ pub fn ask(program: &Program, compiler: &dyn HostCompiler, names: &[TokenId]) ->
         let (nothing, only_c) = claims(view, *number);
         pieces.extend([(headers.iter().map(|header| &*header.lines).collect(), nothing), (String::new(), only_c)]);
     }
-    let holds = compiler.compiles(&pieces);
+    let holds = compiles(compiler, &pieces);
     let sight = |view| match holds.as_ref().map(|holds| &holds[numbers[view]..]) {
         Some([true, ..]) => Sight::Nothing,
         Some([_, true, ..]) => Sight::OnlyC,
         _ => Sight::More,
     };
     views.iter().map(sight).collect()
+}
+
+/// For each pair of some directives and a line of C++, all in one file, whether the line compiles.
+fn compiles(compiler: &dyn HostCompiler, claims: &[(String, String)]) -> Option<Vec<bool>> {
+    // Starts the name of the file that a claim seems to stand in.
+    const CLAIM: &str = "offramp-line-";
+    // The last claim is false, to show that the compiler got to the end.
+    let last = (String::new(), "static_assert(false, \"\");".to_owned());
+    let spell = |(number, (lines, claim)): (usize, &(String, String))| {
+        format!("{lines}#line 1 \"{CLAIM}{number}\"\n{claim}\n#line 1 \"prelude\"\n")
+    };
+    let errors = compiler.errors(&claims.iter().chain([&last]).enumerate().map(spell).collect::<String>())?;
+    let failed: HashSet<usize> =
+        errors.lines().filter_map(|error| error.strip_prefix(CLAIM)?.split(':').next()?.parse().ok()).collect();
+    failed.contains(&claims.len()).then(|| (0..claims.len()).map(|number| !failed.contains(&number)).collect())
 }
 
 /// Two lines, which compile only if the view has `Nothing`, and `OnlyC`.

@@ -238,7 +238,7 @@ impl Reader<'_> {
         if matches!(self.peek(), "asm" | "__asm__" | "__asm") {
             self.at = self.after_group(self.at + 1);
         }
-        let Some(name) = name else { return self.bit_field().then(Vec::new) };
+        let Some(name) = name else { return self.bit_field_width().map(|_| Vec::new()) };
         if specifiers.is_typedef {
             self.declare(self.declaring_scope(), name.last, SymbolKind::Type, ty);
             return Some(Vec::new());
@@ -267,8 +267,8 @@ impl Reader<'_> {
         Some(vec![symbol])
     }
 
-    fn bit_field(&mut self) -> bool {
-        self.current_record().is_some() && self.eat(":") && self.conditional().is_some()
+    fn bit_field_width(&mut self) -> Option<ExprId> {
+        (self.current_record().is_some() && self.eat(":")).then(|| self.conditional())?
     }
 
     fn variable(&mut self, specifiers: &Specifiers, name: &Name, ty: Type) -> SymbolId {
@@ -290,7 +290,7 @@ impl Reader<'_> {
         let kind = if is_global || specifiers.traits.is_static || specifiers.is_extern || specifiers.thread_local {
             SymbolKind::Static { defined: false, thread_local: specifiers.thread_local }
         } else if record.is_some() {
-            SymbolKind::Field { bit_field: self.bit_field() }
+            SymbolKind::Field { width: self.bit_field_width() }
         } else {
             SymbolKind::Local
         };
