@@ -79,6 +79,7 @@ public:
 OFFRAMP_STOPS(void *, __throw_setup, const void *, size_t, unsigned)
 OFFRAMP_STOPS(void *, __throw_setup_dtor, const void *, size_t, unsigned, void (*)(void *))
 OFFRAMP_STOPS(void, _ZSt9terminatev)
+OFFRAMP_STOPS(void, _ZSt21__glibcxx_assert_failv)
 OFFRAMP_STOPS(void, _ZSt21__glibcxx_assert_failPKciS0_S0_, const char *, int, const char *, const char *)
 OFFRAMP_STOPS(void, _ZSt17__throw_bad_allocv)
 OFFRAMP_STOPS(void, _ZSt28__throw_bad_array_new_lengthv)
