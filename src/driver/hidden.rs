@@ -23,8 +23,10 @@ pub fn include_flag(output: &Output, target: &Target, root: &Path) -> Option<Str
 pub fn header(output: &Output, target: &Target) -> Option<OutputFile> {
     let name = format!("{}/{READ_AGAIN}", folder(output, target)?);
     let each = |line: fn(&String) -> String| output.hidden_names.iter().map(line).collect::<String>();
+    // Such a file reads `<memory>` ahead of CUDA's headers. Its attribute `__noinline__` is a macro in CUDA 12.
     let text = format!(
-        "// The program has these names for itself.\n#pragma GCC system_header\n{}#include_next <{READ_AGAIN}>\n{}",
+        "// The program has these names for itself.\n#pragma GCC system_header\n{}#include_next <{READ_AGAIN}>\n{}\
+         #undef __noinline__\n",
         each(|name| format!("#define {name} {}\n", vendor_name(name))),
         each(|name| format!("#undef {name}\n")),
     );
