@@ -5,6 +5,7 @@
 #![cfg_attr(fuzzing, allow(unused))]
 
 mod analysis;
+mod callgraph;
 mod check;
 mod cli;
 mod diagnostic;

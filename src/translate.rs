@@ -48,6 +48,8 @@ pub struct Output {
     pub relocatable: bool,
     /// The user's names that the vendor's headers declare too. The device file reads those under `vendor_name`.
     pub hidden_names: Vec<String>,
+    /// The folder among the files whose headers take the place of the standard library's.
+    pub system_folder: Option<String>,
     /// Each kernel's name, and the place that it comes from.
     pub kernels: Vec<(String, Span)>,
 }
@@ -69,15 +71,48 @@ pub enum Role {
     Header,
 }
 
+/// How a file is preprocessed. What its device code calls may change that.
+struct Reading<'a> {
+    options: preprocess::Options<'a>,
+}
+
+struct ReadAgain;
+
+impl<'a> Reading<'a> {
+    fn new(options: &preprocess::Options<'a>) -> Self {
+        Self { options: options.clone() }
+    }
+
+    fn learn(&mut self, survey: &plan::Survey) -> Result<(), ReadAgain> {
+        /// Libraries that use the host's vector instructions have plain code for where these are not defined. Those of
+        /// wider units stay, since they choose how data is aligned, which all files must agree on.
+        const VECTOR_MACROS: [&str; 4] = ["__SSE__", "__SSE2__", "__ARM_NEON", "__ARM_NEON__"];
+        let mut libraries = survey.unread_libraries();
+        libraries.retain(|library| !self.options.libraries.contains(library));
+        let hides = self.options.hidden_macros.is_empty() && survey.reaches_intrinsics();
+        if hides {
+            self.options.hidden_macros = VECTOR_MACROS.into();
+        }
+        let is_changed = hides || !libraries.is_empty();
+        self.options.libraries.extend(libraries);
+        if is_changed { Err(ReadAgain) } else { Ok(()) }
+    }
+}
+
 /// Fails only if `path` cannot be read as text.
 pub fn translate(path: &Path, options: &Options) -> std::io::Result<Translation> {
-    let mut diagnostics = Vec::new();
-    let unit = preprocess::preprocess(path, &options.preprocess, &mut diagnostics)?;
     let mut lint = |program: &syntax::Program, found: &mut Vec<Diagnostic>| {
         check::judge(program, Purpose::Translation, found);
         tidy_and_has_error(found, options)
     };
-    let output = translate_unit(&unit, options, &options.limits, &mut lint, &mut diagnostics);
+    let mut reading = Reading::new(&options.preprocess);
+    let (unit, output, mut diagnostics) = loop {
+        let mut diagnostics = Vec::new();
+        let unit = preprocess::preprocess(path, &reading.options, &mut diagnostics)?;
+        if let Ok(output) = translate_unit(&unit, options, &options.limits, &mut reading, &mut lint, &mut diagnostics) {
+            break (unit, output, diagnostics);
+        }
+    };
     let is_refused = tidy_and_has_error(&mut diagnostics, options);
     let outcome = if is_refused { Outcome::Refused } else { output.map_or(Outcome::Unchanged, Outcome::Translated) };
     Ok(Translation { sources: unit.sources, diagnostics, outcome })
@@ -102,7 +137,11 @@ pub fn translate_fortran(
             tidy_and_has_error(&mut diagnostics, options)
         };
         let limits = plan::Options { procedures: lowered.procedures.clone(), ..options.limits.clone() };
-        output = translate_unit(&unit, options, &limits, &mut lint, &mut found).unwrap_or(output);
+        let mut reading = Reading::new(&options.preprocess);
+        output = translate_unit(&unit, options, &limits, &mut reading, &mut lint, &mut found)
+            .ok()
+            .flatten()
+            .unwrap_or(output);
         diagnostics.extend(found.into_iter().map(|diagnostic| lowered.relocate(diagnostic, &unit.sources)));
         output.kernels.iter_mut().for_each(|(_, span)| *span = lowered.origin(*span, &unit.sources));
         for file in &mut output.files {
@@ -133,11 +172,12 @@ fn translate_unit(
     unit: &Unit,
     options: &Options,
     limits: &plan::Options,
+    reading: &mut Reading,
     lint: &mut dyn FnMut(&syntax::Program, &mut Vec<Diagnostic>) -> bool,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<Output> {
+) -> Result<Option<Output>, ReadAgain> {
     if diagnostic::is_cut_short(diagnostics) {
-        return None;
+        return Ok(None);
     }
     let directives = directive::parse(unit, options.models);
     if !directives.iter().any(plan::concerns_device) {
@@ -146,19 +186,27 @@ fn translate_unit(
             diagnostics.clear();
         }
         diagnostics.extend(ignored_model(unit, options.models));
-        return (options.headers != Headers::Edited).then(|| output(unit, Emitted::default(), false, options));
+        return Ok((options.headers != Headers::Edited).then(|| output(unit, Emitted::default(), false, options)));
     }
     let program = plan::choose_variants(syntax::read(unit, directives));
-    let mut plan = plan::plan(&program, limits, diagnostics);
+    let survey = match plan::survey(&program, options.preprocess.host) {
+        Ok(survey) => survey,
+        Err(errors) => {
+            diagnostics.extend(errors);
+            return Ok(None);
+        }
+    };
+    survey.iter().try_for_each(|survey| reading.learn(survey))?;
+    let mut plan = plan::plan(&program, survey.as_ref(), limits, diagnostics);
     if lint(&program, diagnostics) {
-        return None;
+        return Ok(None);
     }
     if unit.language == Language::Cxx && plan.has_device_code() {
         plan.lookup = plan::lookup::resolve(&program, options.preprocess.host, diagnostics);
     }
     let emitted = emit::emit(&program, &plan, &options.stem, diagnostics);
     let kernels = plan.kernels().map(|kernel| (kernel.name.clone(), program.token_span(kernel.token))).collect();
-    Some(Output { kernels, ..output(unit, emitted, plan.relocatable, options) })
+    Ok(Some(Output { kernels, ..output(unit, emitted, plan.relocatable, options) }))
 }
 
 /// For a file in which the model that is on offloads nothing.
@@ -177,5 +225,8 @@ fn output(unit: &Unit, emitted: Emitted, relocatable: bool, options: &Options) -
     let name = format!("{stem}.kernels");
     files.extend(emitted.side_file.map(|text| OutputFile { name, role: Role::Device, text }));
     files.extend(rewritten.headers.into_iter().map(|(name, text)| OutputFile { name, role: Role::Header, text }));
-    Output { files, relocatable, hidden_names: emitted.hidden_names, kernels: Vec::new() }
+    let system_folder = (!emitted.standard_headers.is_empty()).then(|| format!("{stem}.system"));
+    let copy = |(name, text)| OutputFile { name: format!("{stem}.system/{name}"), role: Role::Header, text };
+    files.extend(emitted.standard_headers.into_iter().map(copy));
+    Output { files, relocatable, hidden_names: emitted.hidden_names, system_folder, kernels: Vec::new() }
 }

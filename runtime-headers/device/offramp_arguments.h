@@ -39,33 +39,15 @@ template <template <class...> class> struct Template;
 template <class T> struct IsClosure : std::false_type {};
 template <class T> void map_captures(offramp_op *, unsigned, const T &) {}
 
-namespace detail {
+template <class T> const T &for_device(offramp_op *, const T &value) { return value; }
 
-// No trait tells a lambda from other classes that cannot be assigned, but GCC writes `<lambda(` and Clang `(lambda `.
-template <class T> constexpr bool is_named_so() {
-  for (const char *at = __PRETTY_FUNCTION__ + 1; *at; at++) {
-    size_t same = 0;
-    while (same < 6 && at[same] == "lambda"[same]) same++;
-    if (same == 6 && (at[-1] == '<' ? at[6] == '(' : at[-1] == '(' && at[6] == ' ')) return true;
-  }
-  return false;
-}
-
-// A lambda that is no `Closure` would take the host's addresses to the device.
-template <class T> void refuse_bare_lambda(std::false_type) {}
-template <class T> void refuse_bare_lambda(std::true_type) {
-  static_assert(std::is_empty<T>::value || std::is_copy_assignable<T>::value || !is_named_so<T>(),
-                "offramp: cannot tell which lambda this is; pass it as an argument, or hold it in an `auto` variable");
-}
-template <class T> void refuse_bare_lambda() { refuse_bare_lambda<Plain<T>>(std::is_class<T>()); }
-
-} // namespace detail
-
-template <class T> const T &for_device(offramp_op *, const T &value) { return detail::refuse_bare_lambda<T>(), value; }
+// Evaluates an expression for each member of a pack.
+struct Each {
+  template <class... Zeros> explicit Each(Zeros...) {}
+};
 
 // The device's copy of a mapped object. The host must not read it.
 template <class T> T &mapped(offramp_op *op, T &object) {
-  detail::refuse_bare_lambda<T>();
   return *static_cast<T *>(offramp_translate(op, (offramp_address)std::addressof(object), nullptr));
 }
 
@@ -109,7 +91,7 @@ template <class T> struct Initial<T, false> {
 // ---- The implicit rules, for a variable whose type only the compiler knows ----
 
 template <class T, bool = IsClosure<T>::value> struct IsSmallClosure : std::false_type {};
-template <class T> struct IsSmallClosure<T, true> : When<sizeof(T) <= 1024> {};
+template <class T> struct IsSmallClosure<T, true> : When<sizeof(T) <= 1024 && std::is_trivially_destructible<T>::value> {};
 
 template <class T> using IsScalar = When<std::is_scalar<Value<T>>::value || IsSmallClosure<Value<T>>::value>;
 

@@ -1,5 +1,6 @@
 // A lambda that device code gets a copy of. Compilers lay out captures as they please, and nvcc cannot name a
-// lambda's type in a kernel's. So the captures travel in a struct, from which each side makes the lambda again.
+// lambda's type in a kernel's. So the captures travel in a struct, from which each side makes the lambda again, and the
+// closure's type holds only a tag that stands for both.
 #pragma once
 
 #include "offramp_arguments.h"
@@ -32,13 +33,13 @@ template <class T> bool is_present(offramp_op *op, T *object) {
 }
 
 template <class T> struct Stored {
-  mutable T value;
+  T value;
   // nvcc binds no `const T &` to a restrict pointer.
   template <class Original> explicit Stored(const Original &original) : value(original) {}
 };
 
 template <class T, size_t Length> struct Stored<T[Length]> {
-  mutable T value[Length];
+  T value[Length];
   explicit Stored(const T (&original)[Length]) {
     static_assert(std::is_trivially_copyable<T>::value, "offramp: this lambda cannot copy an array of such objects");
     std::memcpy(value, original, sizeof value);
@@ -66,10 +67,10 @@ template <class T> struct State : detail::Stored<T> {
 
   template <class Original>
   State(const char *name, const Original &original) : detail::Stored<T>(original), name(name) {}
-  OFFRAMP_HD T &get() const { return on_device ? *on_device : this->value; }
-  void map(offramp_op *op, unsigned flags) const { map_implicit(op, flags | OFFRAMP_TOFROM, name, this->value); }
+  OFFRAMP_HD T &get() const { return on_device ? *on_device : const_cast<T &>(this->value); }
+  void map(offramp_op *op, unsigned flags) const { map_implicit(op, flags | OFFRAMP_TOFROM, name, const_cast<T &>(this->value)); }
   void to_device(offramp_op *op, const State &original) {
-    T *const home = std::addressof(original.value);
+    T *const home = const_cast<T *>(std::addressof(original.value));
     if (detail::is_present(op, home)) on_device = translated(op, home, name);
   }
 };
@@ -161,32 +162,100 @@ template <class Captures, size_t Index> using Captured = decltype(detail::slot<I
 
 // ---- The closure ----
 
-// `Maker::with` takes the captures and returns the lambda. `Tag` stands for this type in the names of kernels.
-template <class Tag, class Maker, class Captures> struct Closure {
-  using OfframpName = Types<Closure, Tag>;
-  Captures captures;
+namespace detail {
 
-  template <class... A> OFFRAMP_HD decltype(auto) operator()(A &&...arguments) const {
-    return captures.template lambda<Maker>()(static_cast<A &&>(arguments)...);
-  }
-  friend void translate_in_place(offramp_op *op, Closure &closure, const Closure &original) {
-    closure.captures.to_device(op, original.captures);
+// `Maker::with` takes the captures and returns the lambda.
+template <class Maker, class Held> struct Parts {
+  using Captures = Held;
+  OFFRAMP_HD static auto lambda(const Held &captures) { return captures.template lambda<Maker>(); }
+};
+
+// A friend function leads from the tag to the parts, which may be local to a function.
+template <class Tag> struct ClosureKey { friend __host__ __device__ auto parts_of(ClosureKey); };
+template <class Tag, class Own> struct ClosureTie { friend __host__ __device__ auto parts_of(ClosureKey<Tag>) { return Own(); } };
+template <class Tag> using PartsOf = decltype(parts_of(ClosureKey<Tag>()));
+
+template <class Tag, size_t Size, size_t Align> struct ClosureBytes {
+#if defined(__NVCC__) && defined(__CUDA_ARCH__)
+  mutable Words<Size, Align> bytes;
+#else
+  mutable Bytes<Size, Align> bytes;
+#endif
+  template <class T = Tag> OFFRAMP_HD typename PartsOf<T>::Captures &captures() const {
+    return *reinterpret_cast<typename PartsOf<T>::Captures *>(&bytes);
   }
 };
 
-template <class Tag, class Maker, class Captures> Closure<Tag, Maker, Captures> closure(Captures &captures) {
-  return {std::move(captures)};
+template <class Tag, size_t Size, size_t Align, bool IsTrivial> struct Holder : ClosureBytes<Tag, Size, Align> {
+  template <class Captures> Holder(int, Captures &own) { ::new (static_cast<void *>(&this->bytes)) Captures(std::move(own)); }
+};
+
+template <class Tag, size_t Size, size_t Align> struct Holder<Tag, Size, Align, false> : Holder<Tag, Size, Align, true> {
+  using Holder<Tag, Size, Align, true>::Holder;
+  OFFRAMP_HD Holder(const Holder &other) : Holder<Tag, Size, Align, true>(other) {
+    using Captures = typename PartsOf<Tag>::Captures;
+    ::new (static_cast<void *>(&this->bytes)) Captures(static_cast<const Captures &>(other.captures()));
+  }
+  OFFRAMP_HD ~Holder() {
+    using Captures = typename PartsOf<Tag>::Captures;
+    this->captures().~Captures();
+  }
+};
+
+// `void` for a lambda whose call is a template.
+template <class Lambda, class = void> struct SignatureOf { using Type = void; };
+template <class R, class L, class... A> R (*signature(R (L::*)(A...) const))(A...);
+template <class R, class L, class... A> R (*signature(R (L::*)(A...)))(A...);
+template <class Lambda> struct SignatureOf<Lambda, decltype(void(signature(&Lambda::operator())))> {
+  using Type = std::remove_pointer_t<decltype(signature(&Lambda::operator()))>;
+};
+
+template <class Tag, class Held, class Signature> struct Callable : Held {
+  using Held::Held;
+  template <class... A, class T = Tag>
+  OFFRAMP_HD auto operator()(A &&...arguments) const
+      -> decltype(PartsOf<T>::lambda(any<typename PartsOf<T>::Captures>())(static_cast<A &&>(arguments)...)) {
+    return PartsOf<T>::lambda(this->captures())(static_cast<A &&>(arguments)...);
+  }
+};
+
+// Libraries read a lambda's parameters from the type of its call.
+template <class Tag, class Held, class R, class... A> struct Callable<Tag, Held, R(A...)> : Held {
+  using Held::Held;
+  OFFRAMP_HD R operator()(A... arguments) const {
+    return PartsOf<Tag>::lambda(this->captures())(static_cast<A &&>(arguments)...);
+  }
+};
+
+} // namespace detail
+
+template <class Tag, class Held, class Signature> struct Closure : detail::Callable<Tag, Held, Signature> {
+  using OfframpName = Types<Closure, Tag>;
+  using detail::Callable<Tag, Held, Signature>::Callable;
+
+  friend void translate_in_place(offramp_op *op, Closure &closure, const Closure &original) {
+    closure.captures().to_device(op, original.captures());
+  }
+};
+
+template <class Tag, class Maker, bool HasSignature = true, class Captures, class Own = detail::Parts<Maker, Captures>,
+          size_t = sizeof(detail::ClosureKey<Tag>) + sizeof(detail::ClosureTie<Tag, Own>)>
+auto closure(Captures &captures) {
+  constexpr bool is_trivial = std::is_trivially_copy_constructible<Captures>::value && std::is_trivially_destructible<Captures>::value;
+  using Lambda = std::conditional_t<HasSignature, decltype(Own::lambda(captures)), void>;
+  using Held = detail::Holder<Tag, sizeof(Captures), alignof(Captures), is_trivial>;
+  return Closure<Tag, Held, typename detail::SignatureOf<Lambda>::Type>(0, captures);
 }
 
 template <class... P> struct IsClosure<Closure<P...>> : std::true_type {};
 
 template <class... P> void map_captures(offramp_op *op, unsigned flags, const Closure<P...> &closure) {
-  closure.captures.map(op, flags);
+  closure.captures().map(op, flags);
 }
 
 template <class... P> Closure<P...> for_device(offramp_op *op, const Closure<P...> &original) {
   Closure<P...> closure = original;
-  closure.captures.to_device(op, original.captures);
+  closure.captures().to_device(op, original.captures());
   return closure;
 }
 

@@ -9,7 +9,6 @@
 #pragma nv_diag_suppress 1301, 177, 550, 186, 20012
 #endif
 
-#include "offramp_algorithms.h"
 #include "offramp_allocators.h"
 #include "offramp_arguments.h"
 #include "offramp_atomic.h"

@@ -28,7 +28,7 @@
 
 // Open the two bodies of a function that works differently on each side.
 #ifdef OFFRAMP_SIM
-#define OFFRAMP_ON_THE_DEVICE if (offramp_sim::in_kernel())
+#define OFFRAMP_ON_THE_DEVICE if (!__builtin_is_constant_evaluated() && offramp_sim::in_kernel())
 #define OFFRAMP_ON_THE_HOST else
 #else
 #define OFFRAMP_ON_THE_DEVICE

@@ -10,6 +10,11 @@
 #include <openacc.h>
 #include <string.h>
 
+// <assert.h> leaves it out under NDEBUG.
+#ifndef __CUDA_ARCH__
+extern "C" void __assert_fail(const char *, const char *, unsigned, const char *) noexcept __attribute__((noreturn));
+#endif
+
 namespace offramp {
 
 #define OFFRAMP_QUERY(name, answer)                                                                                    \
@@ -46,7 +51,6 @@ OFFRAMP_HD void *llvm_omp_target_dynamic_shared_alloc() {
 
 // A constant's value, for where nvcc would take the address of the host's variable.
 template <class T> OFFRAMP_HD constexpr T value_of(T constant) { return constant; }
-template <class T> OFFRAMP_HD constexpr const T &as_constant(const T &value) { return value; }
 
 // ---- What the vendors' device libraries lack ----
 
@@ -59,6 +63,21 @@ template <class T> OFFRAMP_HD void swap(T &left, T &right) {
 [[noreturn]] OFFRAMP_HD void abort() {
   OFFRAMP_EITHER(trap(), ::abort());
   __builtin_unreachable();
+}
+
+// A failed assertion is the one way for a kernel to stop with a message that is sure to be shown.
+#define OFFRAMP_STOP(message) offramp::stop(message, __FILE__, __LINE__)
+[[noreturn]] OFFRAMP_HD void stop(const char *message, const char *file, int line) {
+  __assert_fail(message, file, line, "offramp");
+  __builtin_unreachable();
+}
+
+// In place of a statement that only the host runs.
+[[noreturn]] OFFRAMP_HD void never() { abort(); }
+
+template <class X, class Y, class Z> OFFRAMP_HD auto hypot(X x, Y y, Z z) {
+  using Real = decltype(std::hypot(std::hypot(x, y), z));
+  return Real(::hypot(::hypot(double(x), double(y)), double(z)));
 }
 
 OFFRAMP_HD int memcmp(const void *left, const void *right, size_t bytes) {
@@ -103,16 +122,5 @@ OFFRAMP_HD constexpr bool isless(double x, double y) { return x < y; }
 OFFRAMP_HD constexpr bool islessequal(double x, double y) { return x <= y; }
 OFFRAMP_HD constexpr bool islessgreater(double x, double y) { return x < y || x > y; }
 OFFRAMP_HD constexpr bool isunordered(double x, double y) { return x != x || y != y; }
-
-template <class M, class N> OFFRAMP_HD constexpr std::common_type_t<M, N> lcm(M m, N n) {
-  using T = std::common_type_t<M, N>;
-  const T first = m < 0 ? -T(m) : m, second = n < 0 ? -T(n) : n;
-  T divisor = first;
-  for (T rest = second; rest != 0;) {
-    const T next = divisor % rest;
-    divisor = rest, rest = next;
-  }
-  return divisor == 0 ? 0 : first / divisor * second;
-}
 
 } // namespace offramp

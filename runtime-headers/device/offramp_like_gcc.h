@@ -93,6 +93,7 @@ OFFRAMP_STOPS(void, _ZSt19__throw_logic_errorPKc, const char *)
 OFFRAMP_STOPS(void, _ZSt20__throw_out_of_rangePKc, const char *)
 OFFRAMP_STOPS(void, _ZSt24__throw_out_of_range_fmtPKcz, const char *, ...)
 OFFRAMP_STOPS(void, _ZSt22__throw_overflow_errorPKc, const char *)
+OFFRAMP_STOPS(void, _ZSt21__throw_runtime_errorPKc, const char *)
 #undef OFFRAMP_STOPS
 
 extern "C" __host__ __device__ inline void abort() noexcept { __trap(); }

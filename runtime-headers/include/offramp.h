@@ -218,6 +218,9 @@ void offramp_place_slot(const void *file, const void *slot);
 /* Called during static initialisation by a file whose device functions recurse, to give threads a deeper stack. */
 void offramp_expect_recursion(void);
 
+/* Stands before a region whose template g++ did not instantiate. It is not defined, so that an instance cannot link. */
+int offramp_never_instantiated(void);
+
 typedef struct offramp_dimensions {
   unsigned x, y, z;
 } offramp_dimensions;

@@ -42,7 +42,14 @@ void acc_init(acc_device_t dev_type);
 void acc_init_device(int dev_num, acc_device_t dev_type);
 void acc_shutdown(acc_device_t dev_type);
 void acc_shutdown_device(int dev_num, acc_device_t dev_type);
+/* In C++ it is a constant. Device code never calls it, and so the answer is the host's. */
+#if defined(__cplusplus) && __cplusplus >= 201103L
+extern "C++" constexpr int acc_on_device(int dev_type) {
+  return dev_type == acc_device_host || dev_type == acc_device_none;
+}
+#else
 int acc_on_device(acc_device_t dev_type);
+#endif
 
 /* ---- Queues ---- */
 

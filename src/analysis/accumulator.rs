@@ -46,7 +46,12 @@ impl Analysis<'_> {
         let program = self.program;
         let (ty, effects) = (program[variable].ty.object(), self.effects_of(body));
         let is_elsewhere = |access: &Access| !program.encloses(body, access.expr);
-        if ty.is_pointer() || self.is_synchronised(body, variable) || effects.touching(variable).any(is_elsewhere) {
+        if ty.is_pointer()
+            || ty.is_library("atomic")
+            || ty.is_library("atomic_ref")
+            || self.is_synchronised(body, variable)
+            || effects.touching(variable).any(is_elsewhere)
+        {
             return None;
         }
         let parts = match &program[body].kind {

@@ -1,13 +1,10 @@
-//! Which functions an expression may call. Without C++'s types, overloads are told apart by class and arity.
+//! Which functions an expression may call: those that the call graph has, or else those that its name is declared as.
 
 use std::collections::BTreeSet;
 
-use super::lambda_flow::PassedLambdas;
 use super::{Analysis, Callee, DEVICE_CLASSES, Routine};
-use crate::preprocess::TokenId;
-use crate::syntax::{
-    ExprId, ExprKind, Function, FunctionId, NumberClass, Parameter, RecordId, SymbolKind, Type, TypeKind,
-};
+use crate::preprocess::{TokenId, TokenRange};
+use crate::syntax::{ExprId, ExprKind, FunctionId, FunctionKind, NumberClass, Parameter, SymbolKind, Type, TypeKind};
 
 impl Analysis<'_> {
     /// What `expr` itself calls, operators and constructors included.
@@ -15,9 +12,15 @@ impl Analysis<'_> {
         let program = self.program;
         let at = |token, operands: &[ExprId]| self.operator(program.text(token), operands, token);
         match &program[expr].kind {
-            ExprKind::Call(callee, arguments) => Some(self.called(*callee, arguments)),
+            // Our `swap` is for plain types. With a call graph, the one that g++ chooses is marked for the device.
+            ExprKind::Call(callee, arguments) => Some(match self.called(*callee, arguments) {
+                Callee::System(name, Routine::Supplied { name: "swap", .. }) if self.sites.is_some() => {
+                    Callee::System(name, Routine::Unknown)
+                }
+                found => found,
+            }),
             ExprKind::Construct(ty, _) | ExprKind::Heap(Some(ty), _) | ExprKind::Cast(ty, _) => {
-                self.special_members(ty)
+                self.constructors(expr, ty)
             }
             ExprKind::Index(base, _) => self.operator("[]", &[*base], program[expr].range.end - 1),
             ExprKind::Member { base, arrow: true, name } => self.operator("->", &[*base], *name),
@@ -41,6 +44,9 @@ impl Analysis<'_> {
             let functions = || self.resolve_overloads(self.functions_named(variant), arguments, true);
             return self.lambda_named(variant).map_or_else(functions, |(_, lambda)| Callee::Lambda(lambda));
         }
+        if let Some(found) = self.called_in_graph(callee) {
+            return found;
+        }
         let (name, owner) = match program[callee].kind {
             ExprKind::Name(name) if program.variable(callee).is_none() => return self.by_name(name, arguments),
             ExprKind::Member { base, arrow, name } => {
@@ -51,6 +57,9 @@ impl Analysis<'_> {
         };
         let member = program.references[name].or_else(|| program.member(owner.record()?, program.text(name)));
         match (member.map(|member| &program[member].kind), &*owner.kind) {
+            (Some(SymbolKind::Functions(all)), _) if all.iter().any(|&id| program[id].traits.is_virtual) => {
+                Callee::Pointer
+            }
             (Some(SymbolKind::Functions(all)), _) => self.resolve_overloads(all.clone(), arguments, true),
             (Some(_), _) => self.functor(callee, arguments),
             (None, TypeKind::Library(class, _)) => {
@@ -58,9 +67,50 @@ impl Analysis<'_> {
             }
             (None, _) => {
                 let is_host_only = Routine::named(program.text(name)) == Routine::HostOnly;
-                let otherwise = Callee::System(name, if is_host_only { Routine::HostOnly } else { Routine::Unknown });
-                self.guess_callee(self.methods(&owner, program.text(name)), arguments).unwrap_or(otherwise)
+                Callee::System(
+                    name,
+                    if is_host_only && self.sites.is_none() { Routine::HostOnly } else { Routine::Unknown },
+                )
             }
+        }
+    }
+
+    /// The user's functions that the statement calls under the callee's name. Anything else is an object that is called.
+    fn called_in_graph(&self, callee: ExprId) -> Option<Callee> {
+        let program = self.program;
+        let name = match program[callee].kind {
+            _ if program.variable(callee).is_some() => None,
+            ExprKind::Name(name) if name > 1 && program.text(name - 2) == "std" && program.text(name - 1) == "::" => {
+                return None;
+            }
+            ExprKind::Name(name) | ExprKind::Member { name, .. } => Some(name),
+            _ => None,
+        };
+        let calls = self.sites?.calls_at(program, program[callee].range.start);
+        let spelt =
+            name.map(|name| program.unit.spell(TokenRange::new(name, program[callee].range.end)).replace(' ', ""));
+        let is_named = |&id: &FunctionId| {
+            let rest = spelt.as_ref().and_then(|spelt| spelt.strip_prefix(&*program[id].name));
+            program[id].kind != FunctionKind::Lambda
+                && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('<'))
+        };
+        let mut functions: Vec<_> = calls.direct.iter().copied().filter(is_named).collect();
+        let is_declared =
+            name.and_then(|name| program.references[name]).is_some_and(|symbol| !program.overloads(symbol).is_empty());
+        let is_routine = name.is_some_and(|name| Routine::standard(program.text(name)) != Routine::Unknown);
+        if functions.is_empty() && !is_declared && !is_routine && self.held_lambda(callee).is_none() {
+            let is_call =
+                |&id: &FunctionId| program[id].kind == FunctionKind::Lambda || &*program[id].name == "operator()";
+            functions.extend(calls.direct.iter().copied().filter(is_call));
+        }
+        let is_own = |&id: &FunctionId| program[id].body.is_some() || !is_routine;
+        match () {
+            // It may be the one that goes through the pointer.
+            () if calls.has_pointer && !is_routine => {
+                Some(Callee::Pointer).filter(|_| functions.is_empty()).or(Some(Callee::User { functions, sure: false }))
+            }
+            () if functions.iter().any(is_own) => Some(Callee::User { sure: functions.len() == 1, functions }),
+            () => None,
         }
     }
 
@@ -68,6 +118,9 @@ impl Analysis<'_> {
         let (program, text) = (self.program, self.program.text(name));
         if program.unit.is_from_fortran() && name > 1 && program.text(name - 2) == "fortran" {
             return Callee::System(name, if text == "packed" { Routine::Impure } else { Routine::Pure });
+        }
+        if program.is_standard_stream(name + 2) {
+            return Callee::System(name, Routine::Impure);
         }
         let is_qualified = name > 0 && program.text(name - 1) == "::";
         match program.references[name].map(|symbol| &program[symbol].kind) {
@@ -77,52 +130,46 @@ impl Analysis<'_> {
                 Callee::System(name, Routine::standard(text))
             }
             None => {
-                let is_number =
-                    |&argument: &ExprId| matches!(*associated(&program.type_of(argument)).kind, TypeKind::Number(_));
-                let has_class = !arguments.iter().all(is_number);
-                let accepts =
-                    |own: &Parameter| associated(&own.ty).is_unknown() || self.may_be_argument(&own.ty, arguments);
-                let may_be = |&function: &FunctionId| match program[function].record {
-                    Some(record) => is_qualified && self.template_arguments.contains(&record),
-                    None => has_class && program[function].parameters.iter().any(accepts),
-                };
-                let found = self.guess_callee(self.functions_by_name(text).filter(may_be).collect(), arguments);
-                found.unwrap_or_else(|| Callee::System(name, self.undeclared(name)))
+                let types: Vec<_> = arguments.iter().map(|&argument| program.type_of(argument)).collect();
+                let found = self.associated(text, &types).filter(|_| self.sites.is_none() && !is_qualified).collect();
+                match self.resolve_overloads(found, arguments, false) {
+                    Callee::User { functions, .. } if functions.is_empty() => {
+                        Callee::System(name, self.undeclared(name))
+                    }
+                    found => found,
+                }
             }
         }
     }
 
     /// A prototype of the user's own may declare a routine of the C library.
     fn declared_callee(&self, name: TokenId, overloads: &[FunctionId], arguments: &[ExprId]) -> Callee {
-        let (program, text) = (self.program, self.program.text(name));
+        let text = self.program.text(name);
         let routine = Routine::named(text);
-        let takes_number = |own: &Parameter| own.ty.is_scalar() && !own.ty.is_pointer() && !own.ty.is_reference();
-        let is_library = |function: &Function| {
-            let is_global = function.record.is_none() && program[function.home].parent.is_none();
-            function.body.is_none()
-                && (is_global || function.traits.has_c_linkage || program.is_c())
-                && (routine != Routine::Pure || function.parameters.iter().all(takes_number))
-        };
         let found = self.resolve_overloads(overloads.to_vec(), arguments, true);
         let Callee::User { functions, .. } = &found else { return found };
-        if routine != Routine::Unknown && functions.iter().all(|&function| is_library(&program[function])) {
+        if routine != Routine::Unknown && functions.iter().all(|&function| self.declares_routine(function)) {
             return Callee::System(name, routine);
         }
         let is_standard = functions.is_empty() && self.facts.uses_std && Routine::standard(text) == Routine::Pure;
         if is_standard { Callee::System(name, Routine::Pure) } else { found }
     }
 
-    /// Whether a parameter of type `ty` is of a class that one of `arguments` may have.
-    fn may_be_argument(&self, ty: &Type, arguments: &[ExprId]) -> bool {
-        let classes = || arguments.iter().map(|&argument| associated(&self.program.type_of(argument)));
-        let records = classes().flat_map(|class| self.possible_records(&class));
-        let is_library = |argument: &ExprId| matches!(*self.program.type_of(*argument).kind, TypeKind::Library(..));
-        match &*associated(ty).kind {
-            TypeKind::Record(record) => records.into_iter().any(|possible| possible == *record),
-            TypeKind::Enum(own) => classes().any(|class| matches!(&*class.kind, TypeKind::Enum(other) if other == own)),
-            TypeKind::Library(class, _) => DEVICE_CLASSES.contains(&&**class) && arguments.iter().any(is_library),
-            _ => false,
-        }
+    /// The free functions called `name` that argument-dependent lookup may find, since they take one of the `types`.
+    pub(super) fn associated(&self, name: &str, types: &[Type]) -> impl Iterator<Item = FunctionId> {
+        let classes: Vec<_> = types.iter().map(associated).collect();
+        let takes = move |parameter: &Parameter| {
+            classes.iter().any(|class| match (&*associated(&parameter.ty).kind, &*class.kind) {
+                (TypeKind::Record(record), _) => self.with_bases(class).contains(record),
+                (TypeKind::Enum(own), TypeKind::Enum(other)) => own == other,
+                (TypeKind::Library(..), TypeKind::Library(..)) => true,
+                (TypeKind::Unknown, other) => matches!(other, TypeKind::Record(_)),
+                _ => false,
+            })
+        };
+        let is_found =
+            move |&id: &FunctionId| self.program[id].record.is_none() && self.program[id].parameters.iter().any(&takes);
+        self.functions_by_name(name).filter(is_found)
     }
 
     /// What a name that none of the user's declarations explains stands for.
@@ -155,35 +202,29 @@ impl Analysis<'_> {
         words.take_while(|&word| word != ";").any(|word| word == "numeric_limits") || names(0..program[alias].token)
     }
 
-    /// `None` if none of the candidates fits.
-    fn guess_callee(&self, candidates: Vec<FunctionId>, arguments: &[ExprId]) -> Option<Callee> {
-        let found = self.resolve_overloads(candidates, arguments, false);
-        Some(found).filter(|found| !matches!(found, Callee::User { functions, .. } if functions.is_empty()))
+    /// The lambda that the callee is, or is a variable for, if its text is where the kernel stands.
+    fn held_lambda(&self, callee: ExprId) -> Option<FunctionId> {
+        let program = self.program;
+        let held = program.variable(callee).and_then(|variable| program[variable].initializer).unwrap_or(callee);
+        let ExprKind::Lambda(lambda) = *program.kind_of(held) else { return None };
+        (program.type_of(callee).is_unknown() && !self.copied.contains(&lambda)).then_some(lambda)
     }
 
     fn functor(&self, callee: ExprId, arguments: &[ExprId]) -> Callee {
         let program = self.program;
-        let held = program.variable(callee).and_then(|variable| program[variable].initializer).unwrap_or(callee);
         let ty = program.type_of(callee);
-        match (program.kind_of(held), &*ty.kind) {
-            (&ExprKind::Lambda(lambda), TypeKind::Unknown) if !self.copied.contains(&lambda) => Callee::Lambda(lambda),
+        match (self.held_lambda(callee), &*ty.kind) {
+            (Some(lambda), _) => Callee::Lambda(lambda),
             (_, TypeKind::Pointer(_) | TypeKind::Function(_)) => Callee::Pointer,
             (_, TypeKind::Library(class, _)) => {
                 Callee::System(program[callee].range.start, Routine::method(class, "operator()", arguments.len()))
             }
-            _ => {
-                let passed =
-                    self.passed_lambdas.values().flat_map(PassedLambdas::keys).copied().filter(|_| ty.is_unknown());
-                let candidates = self.methods(&ty, "operator()").into_iter().chain(passed.collect::<BTreeSet<_>>());
-                self.resolve_overloads(candidates.collect(), arguments, ty.record().is_some())
-            }
+            _ => self.resolve_overloads(self.methods(&ty, "operator()"), arguments, ty.record().is_some()),
         }
     }
 
-    fn resolve_overloads(&self, mut candidates: Vec<FunctionId>, arguments: &[ExprId], known: bool) -> Callee {
+    fn resolve_overloads(&self, candidates: Vec<FunctionId>, arguments: &[ExprId], known: bool) -> Callee {
         let program = self.program;
-        let specialised: BTreeSet<_> = candidates.iter().flat_map(|&method| self.in_specialisations(method)).collect();
-        candidates.extend(specialised.into_iter().filter(|other| !candidates.contains(other)).collect::<Vec<_>>());
         let fits = |&function: &FunctionId| {
             let (function, count) = (&program[function], arguments.len());
             let is_unprototyped = function.parameters.is_empty() && program.is_c();
@@ -196,25 +237,10 @@ impl Analysis<'_> {
             function.variadic || is_unprototyped || is_unread || has_room
         };
         let fitting: Vec<_> = candidates.iter().copied().filter(fits).collect();
-        let redeclares_match =
-            |&candidate: &FunctionId| fitting.iter().any(|&fit| self.are_same_function(fit, candidate));
-        let functions: Vec<_> = candidates.into_iter().filter(redeclares_match).collect();
+        let redeclared: BTreeSet<_> = fitting.iter().flat_map(|&fit| self.declarations(fit)).collect();
+        let functions: Vec<_> = candidates.into_iter().filter(|candidate| redeclared.contains(candidate)).collect();
         let sure = known && functions.iter().all(|&function| self.are_same_function(function, functions[0]));
         Callee::User { functions, sure }
-    }
-
-    /// The methods of the same name in other specialisations of a method's class.
-    fn in_specialisations(&self, method: FunctionId) -> impl Iterator<Item = FunctionId> {
-        let program = self.program;
-        let is_template = |record: RecordId| {
-            program[program[record].scope].parent.is_some_and(|scope| program.is_template_scope(scope))
-        };
-        let own = program[method].record.filter(|&record| is_template(record));
-        let namesakes = own.and_then(|_| self.functions_by_name.get(&program[method].name)).into_iter().flatten();
-        let is_sibling = move |(own, other): (RecordId, RecordId)| {
-            own != other && is_template(other) && program[own].tag == program[other].tag
-        };
-        namesakes.copied().filter(move |&other| own.zip(program[other].record).is_some_and(is_sibling))
     }
 
     fn operator(&self, symbol: &str, operands: &[ExprId], token: TokenId) -> Option<Callee> {
@@ -225,7 +251,8 @@ impl Analysis<'_> {
         {
             return Some(Callee::System(token, Routine::HostOnly));
         }
-        if operands.iter().all(|&operand| program.type_of(operand).decayed().is_scalar()) {
+        let types: Vec<_> = operands.iter().map(|&operand| program.type_of(operand)).collect();
+        if types.iter().all(|ty| ty.decayed().is_scalar() && !matches!(*ty.kind, TypeKind::Enum(_))) {
             return None;
         }
         // C++20 rewrites one comparison as another.
@@ -235,16 +262,16 @@ impl Analysis<'_> {
             _ => None,
         };
         let names: Vec<_> = [symbol].into_iter().chain(rewritten).map(|symbol| format!("operator{symbol}")).collect();
-        let is_free = |&function: &FunctionId| {
-            let function = &program[function];
-            let takes_class = function.parameters.iter().any(|parameter| self.may_be_argument(&parameter.ty, operands));
-            function.record.is_none() && takes_class
+        let functions: Vec<_> = match self.sites {
+            Some(sites) => {
+                let is_named = |&id: &FunctionId| names.iter().any(|name| *name == *program[id].name);
+                sites.calls_at(program, token).direct.iter().copied().filter(is_named).collect()
+            }
+            None => names
+                .iter()
+                .flat_map(|name| self.methods(&left, name).into_iter().chain(self.associated(name, &types)))
+                .collect(),
         };
-        let mut functions: Vec<_> = names.iter().flat_map(|name| self.methods(&left, name)).collect();
-        functions.extend(names.iter().flat_map(|name| self.functions_by_name(name)).filter(is_free));
-        if functions.iter().any(|&function| program[function].traits.is_generated) {
-            functions.extend(self.operators_of(&left));
-        }
         (!functions.is_empty()).then_some(Callee::User { functions, sure: false })
     }
 }

@@ -1,18 +1,14 @@
 //! What a type is made of: its classes, their methods, and the references that it may hide.
 
-use super::{Analysis, generic};
+use super::Analysis;
 use crate::syntax::{
     BinaryOp, ExprId, ExprKind, Function, FunctionId, RecordId, Symbol, SymbolId, SymbolKind, Type, TypeKind, UnaryOp,
 };
 
 impl Analysis<'_> {
-    /// The class of `ty` and its bases, or all that a template parameter may stand for.
-    pub(super) fn possible_records(&self, ty: &Type) -> Vec<RecordId> {
-        let mut records = match *ty.object().kind {
-            TypeKind::Record(record) => vec![record],
-            TypeKind::Unknown => return self.template_arguments.clone(),
-            _ => Vec::new(),
-        };
+    /// The class of `ty` and its bases.
+    pub fn with_bases(&self, ty: &Type) -> Vec<RecordId> {
+        let mut records = Vec::from_iter(ty.record());
         let mut next = 0;
         while let Some(&record) = records.get(next) {
             let bases: Vec<_> = self.program[record].bases.iter().filter_map(Type::record).collect();
@@ -29,28 +25,39 @@ impl Analysis<'_> {
     }
 
     pub(super) fn methods(&self, ty: &Type, name: &str) -> Vec<FunctionId> {
-        let has_unknown_base = |record: RecordId| self.program[record].bases.iter().any(Type::is_unknown);
-        let ty = if ty.record().is_some_and(has_unknown_base) { &Type::unknown() } else { ty };
-        let methods = self.possible_records(ty).into_iter().flat_map(|record| self.program[record].methods.clone());
+        let methods = self.with_bases(ty).into_iter().flat_map(|record| self.program[record].methods.clone());
         methods.filter(|&method| &*self.program[method].name == name).collect()
     }
 
     /// The classes of the objects that a `ty` is made of, its own among them.
     pub(super) fn parts(&self, ty: &Type) -> Vec<RecordId> {
-        let mut records: Vec<RecordId> = Vec::new();
+        self.decompose(ty).0
+    }
+
+    /// The same, and whether some part has a type that only the compiler knows.
+    fn decompose(&self, ty: &Type) -> (Vec<RecordId>, bool) {
+        let (program, mut records, mut is_open) = (self.program, Vec::new(), false);
         let mut types = vec![ty.innermost()];
         while let Some(ty) = types.pop() {
-            if let TypeKind::Library(..) = *ty.kind {
-                types.extend(generic::arguments_of(self.program, &ty).iter().map(Type::innermost));
+            is_open |= ty.is_unknown();
+            if let TypeKind::Library(_, first) = &*ty.kind {
+                let named = ty.written.into_iter().flat_map(|range| program.symbols_in(range));
+                let named =
+                    named.filter(|&symbol| program[symbol].kind == SymbolKind::Type).map(|symbol| &program[symbol].ty);
+                types.extend(
+                    first
+                        .iter()
+                        .chain(named.filter(|named| !matches!(*named.kind, TypeKind::Library(..))))
+                        .map(Type::innermost),
+                );
             }
-            for record in self.possible_records(&ty) {
-                if !records.contains(&record) {
-                    records.push(record);
-                    types.extend(self.program[record].fields.iter().map(|&field| self.program[field].ty.innermost()));
-                }
+            if let Some(record) = ty.record().filter(|record| !records.contains(record)) {
+                records.push(record);
+                types.extend(program[record].bases.iter().cloned());
+                types.extend(program[record].fields.iter().map(|&field| program[field].ty.innermost()));
             }
         }
-        records
+        (records, is_open)
     }
 
     /// Whether an object of this type has its elements within itself.
@@ -60,16 +67,20 @@ impl Analysis<'_> {
 
     /// Whether to make an object of this type may bind a reference.
     pub(super) fn holds_reference(&self, ty: &Type) -> bool {
-        let mut fields = self.parts(ty).into_iter().flat_map(|record| &self.program[record].fields);
+        let (records, is_open) = self.decompose(ty);
+        let mut fields = records.into_iter().flat_map(|record| &self.program[record].fields);
         let binds = |ty: &Type| ty.is_reference() || self.may_hide_reference(ty);
         fields.any(|&field| binds(&self.program[field].ty))
+            || (is_open && !self.facts.references.is_empty())
             || (matches!(*ty.kind, TypeKind::Library(..)) && self.may_hide_reference(ty))
     }
 
     /// Whether a `const` object of this type may change.
     pub fn has_mutable_member(&self, ty: &Type) -> bool {
-        let mut fields = self.parts(ty).into_iter().flat_map(|record| &self.program[record].fields);
-        fields.any(|&field| self.facts.mutable_names.contains(&self.program[field].name))
+        let (records, is_open) = self.decompose(ty);
+        let mut fields = records.into_iter().flat_map(|record| &self.program[record].fields);
+        (is_open && !self.facts.mutable_names.is_empty())
+            || fields.any(|&field| self.facts.mutable_names.contains(&self.program[field].name))
     }
 
     /// Whether a type that is not plainly a reference may be one, or be a library's class that holds one.

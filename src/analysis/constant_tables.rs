@@ -2,7 +2,7 @@
 
 use super::{Analysis, is_nameable};
 use crate::preprocess::TokenId;
-use crate::syntax::{ScopeKind, SymbolId, Type, TypeKind};
+use crate::syntax::{Constness, ExprId, ScopeKind, SymbolId, Type, TypeKind};
 
 /// Compilers limit the steps of a constant expression, and the copy is made in one.
 const MAX_ELEMENTS: i128 = 1024;
@@ -10,10 +10,11 @@ const MAX_ELEMENTS: i128 = 1024;
 impl Analysis<'_> {
     pub fn is_table(&self, id: SymbolId) -> bool {
         let (program, symbol) = (self.program, &self.program[id]);
-        let is_candidate = symbol.is_constexpr
+        let is_candidate = (symbol.is_constexpr || self.is_defined_outside(id))
             && symbol.is_static()
             && !matches!(program[symbol.scope].kind, ScopeKind::Block)
-            && !(symbol.ty.is_scalar() || symbol.ty.is_unknown() || symbol.ty.is_reference())
+            && !(symbol.ty.is_reference() || symbol.ty.number().is_some_and(|_| !symbol.ty.is_float()))
+            && !(symbol.is_constexpr && (symbol.ty.is_scalar() || symbol.ty.is_unknown()))
             && !program.unit.is_from_fortran();
         // A template's member has no other way to the device.
         is_candidate
@@ -33,18 +34,53 @@ impl Analysis<'_> {
         self.program.value(ty.length()?)?.checked_mul(self.elements(&ty.element()?)?)
     }
 
-    /// Whether the name is a table's. For `T::name`, every class that `T` may be must agree.
+    /// A constant of a class template, with its value outside the class. No compiler takes it for a constant.
+    pub fn is_defined_outside(&self, id: SymbolId) -> bool {
+        let (program, symbol) = (self.program, &self.program[id]);
+        let ScopeKind::Record(record) = program[symbol.scope].kind else { return false };
+        let is_outside =
+            |value: ExprId| !program[record].definition.is_some_and(|class| class.encloses(program[value].range));
+        symbol.is_static()
+            && !symbol.is_constexpr
+            && symbol.ty.is_constant()
+            && !is_nameable(program, id)
+            && symbol.initializer.is_some_and(is_outside)
+    }
+
+    /// Whether the name is a table's. So is any constant whose address device code takes there.
     pub fn names_table(&self, name: TokenId) -> bool {
         let program = self.program;
-        if let Some(symbol) = program.references[name] {
-            return self.is_table(symbol);
+        let is_constant = |&id: &SymbolId| {
+            program[id].is_constexpr
+                || self.is_defined_outside(id)
+                || (program[id].ty.is_constant() && program.symbol_constness(id) == Constness::Constant)
+        };
+        match program.references[name] {
+            Some(symbol) if self.is_table(symbol) => true,
+            Some(symbol) => {
+                let variable = &program[symbol];
+                let is_outer = variable.is_static() && !matches!(program[variable.scope].kind, ScopeKind::Block);
+                let is_object = self.sites.is_some() && variable.is_constexpr && variable.ty.record().is_some();
+                let is_left =
+                    variable.ty.is_array() || variable.ty.is_reference() || self.facts.mappable.contains(&symbol);
+                is_outer && !is_left && is_constant(&symbol) && (is_object || self.is_read_from_memory(name))
+            }
+            None => {
+                program.text(name - 1) == "::"
+                    && self.is_read_from_memory(name)
+                    && self.statics_named(program.text(name)).all(|id| is_constant(&id))
+            }
         }
-        if name < 2 || program.text(name - 1) != "::" || program.text(name - 2) == "std" {
-            return false;
-        }
-        let members = self.template_arguments.iter().filter_map(|&record| program.member(record, program.text(name)));
-        let members: Vec<_> = members.map(|member| &program[member]).filter(|member| member.is_static()).collect();
-        let is_aggregate = |ty: &Type| !(ty.is_scalar() || ty.is_unknown());
-        !members.is_empty() && members.iter().all(|member| member.is_constexpr && is_aggregate(&member.ty))
+    }
+
+    pub fn statics_named(&self, name: &str) -> impl Iterator<Item = SymbolId> {
+        self.facts.statics.get(name).into_iter().flatten().copied()
+    }
+
+    /// Whether device code in the function around `name` takes the address of a variable that is so called.
+    pub fn is_read_from_memory(&self, name: TokenId) -> bool {
+        let Some(sites) = self.sites else { return false };
+        let mut objects = sites.reached.objects.get(&sites.outermost_at(self.program, name)).into_iter().flatten();
+        objects.any(|&object| sites.graph[object].is_named(self.program.text(name)))
     }
 }

@@ -1,19 +1,19 @@
 //! The object that all analyses share: tables of the program, and the answers found so far.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::access::{Effects, Escapes, Summary};
+use super::call_sites::CallSites;
 use super::guard::Verdict;
 use super::index::{Index, within};
-use super::lambda_flow::PassedLambdas;
 use super::symbols::lambda_of;
 use super::unit_facts::UnitFacts;
-use crate::directive::Directive;
+use crate::directive::{Argument, ClauseKind, Directive, Operator};
 use crate::preprocess::{TokenId, TokenRange};
 use crate::semantics::RoutineLevel;
-use crate::syntax::{ExprId, FunctionId, FunctionKind, Node, Program, RecordId, StmtId, SymbolId};
+use crate::syntax::{ExprId, FunctionId, FunctionKind, Node, Program, StmtId, SymbolId};
 
 /// How the compiler's flags depart from the language's rules.
 #[derive(Clone, Copy, Default)]
@@ -32,14 +32,9 @@ pub struct Analysis<'p> {
     pub facts: UnitFacts,
     pub(super) index: Index,
     pub(super) functions_by_name: HashMap<Rc<str>, Vec<FunctionId>>,
-    /// The classes that a template parameter in device code may stand for.
-    pub template_arguments: Vec<RecordId>,
+    pub sites: Option<&'p CallSites>,
     /// The program overloads an operator, or has a conversion.
-    pub(super) has_overloads: bool,
-    /// A compute construct stands in a template that takes types.
-    pub has_region_in_template: bool,
-    /// The lambdas that a template parameter may stand for, by compute construct.
-    pub passed_lambdas: BTreeMap<usize, PassedLambdas>,
+    pub has_overloads: bool,
     /// The lambdas that regions name, and take as objects because their text would not make the same again.
     pub(super) copied: BTreeSet<FunctionId>,
     /// The level that an OpenACC `routine` gives a function above `seq`.
@@ -48,6 +43,7 @@ pub struct Analysis<'p> {
     pub(super) variants: HashMap<&'p str, Vec<usize>>,
     /// The directives that declare data or a reduction, in order, which every region must look through.
     pub declaratives: Vec<usize>,
+    pub(super) declarations: RefCell<HashMap<FunctionId, Vec<FunctionId>>>,
     pub(super) summaries: RefCell<HashMap<FunctionId, Summary>>,
     /// By the loop, and by whether it is all of its kernel.
     pub(super) verdicts: RefCell<HashMap<(StmtId, bool), Verdict>>,
@@ -111,6 +107,31 @@ impl Analysis<'_> {
     /// The same as `enclosing`, as directives.
     pub fn around(&self, index: usize) -> impl Iterator<Item = &Directive> {
         self.enclosing(index).map(|outer| &self.program.directives[outer])
+    }
+
+    /// The `declare reduction` directives that a region's clauses may use.
+    pub fn declared_reductions(&self, region: StmtId) -> impl Iterator<Item = usize> {
+        let program = self.program;
+        let kinds = program.directives_in(program[region].range).flat_map(|inner| program.directives[inner].kinds());
+        let reduced = kinds.filter_map(|kind| {
+            if let ClauseKind::Reduction { operator, .. } = kind { Some((operator, kind.items())) } else { None }
+        });
+        let wanted: Vec<_> =
+            reduced.flat_map(|(operator, items)| items.iter().map(move |item| (operator, item))).collect();
+        self.declaratives.iter().copied().filter(move |other| {
+            let site = &program.sites[other];
+            let Argument::Reduction { operator: own, .. } = &program.directives[*other].argument else { return false };
+            let is_visible =
+                site.function.is_none_or(|function| program[function].range.encloses(program[region].range));
+            is_visible
+                && wanted.iter().any(|&(operator, item)| {
+                    let ty = program.type_of(program.clause_expr(item.root));
+                    let ty = ty.element().unwrap_or(ty).innermost();
+                    let is_named = matches!(operator, Operator::Named(_));
+                    (is_named || (operator == own && !ty.is_scalar()))
+                        && site.types.iter().any(|declared| declared.may_equal(&ty))
+                })
+        })
     }
 
     /// The lambda that a variable holds, if a kernel that names it declares it again.

@@ -30,36 +30,35 @@ const MATH: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign co
     nan nearbyint nextafter pow remainder rint round rsqrt scalbn sin sinh sqrt tan tanh tgamma trunc y0 y1 yn \
     cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp cimag clog conj cpow creal csin csinh csqrt ctan ctanh";
 /// These names mean something only in `std`.
-const STANDARD: &str = "gcd min max clamp real imag norm arg polar proj move forward get size data begin end empty \
+const STANDARD: &str = "gcd lcm min max clamp real imag norm arg polar proj move forward get size data begin end empty \
     make_pair make_tuple";
 const LIMITS: &str = "min max lowest epsilon infinity quiet_NaN denorm_min";
 const PURE: &str = "abs labs llabs isnan isinf isfinite signbit \
     CMPLX CMPLXF INT32_C INT64_C UINT32_C UINT64_C __builtin_expect __builtin_clz __builtin_clzl __builtin_clzll \
     __builtin_ctz __builtin_ctzl __builtin_ctzll __builtin_popcount __builtin_popcountl __builtin_popcountll __builtin_ffs \
     __builtin_ffsl __builtin_ffsll __builtin_parity __builtin_bswap16 __builtin_bswap32 __builtin_bswap64";
-const IMPURE: &str = "printf assert malloc free memcpy memset sincos sincosf frexp frexpf modf modff remquo remquof";
+const IMPURE: &str = "printf assert malloc free memcpy memset sincos sincosf frexp frexpf modf modff remquo remquof \
+    add_overflow sub_overflow mul_overflow";
+/// What follows `__atomic_` in the built-in functions that `offramp_gcc_builtins.h` gives nvcc.
+const ATOMIC: &str = "load load_n store store_n exchange exchange_n compare_exchange compare_exchange_n thread_fence \
+    fetch_add fetch_sub fetch_and fetch_or fetch_xor add_fetch sub_fetch and_fetch or_fetch xor_fetch";
 const SUPPLIED_PURE: &str = "memcmp strlen strcmp omp_is_initial_device omp_get_dynamic omp_get_max_teams omp_get_teams_thread_limit omp_get_device_num acc_on_device \
-    llvm_omp_target_dynamic_shared_alloc lcm isnormal fpclassify isgreater isgreaterequal isless islessequal islessgreater \
+    llvm_omp_target_dynamic_shared_alloc isnormal fpclassify isgreater isgreaterequal isless islessequal islessgreater \
     isunordered";
 const SUPPLIED_IMPURE: &str = "swap abort memmove omp_alloc omp_calloc omp_aligned_alloc omp_aligned_calloc omp_free \
     omp_init_allocator omp_destroy_allocator";
 const TEAM_QUERIES: &str =
     "omp_get_team_num omp_get_num_teams omp_get_thread_limit omp_get_max_threads omp_get_num_procs";
+/// How the symbols start that g++ calls for arithmetic, and for `new`, `delete`, atomics, unwinding and failure.
+const ARITHMETIC: &str = "__muldc3 __mulsc3 __divdc3 __divsc3 __divti3 __udivti3 __modti3 __umodti3 __popcount __powi __float \
+    __fix __extendhf __truncsfhf __truncdfhf __isnan __isinf __finite __signbit __fpclassify";
+const SUPPORT: &str = "_Znw _Zna _Zdl _Zda __atomic_ __sync_ _Unwind_Resume __cxa_call_ __cxa_throw_bad __cxa_pure_virtual \
+    _ZSt9terminatev __assert_fail __stack_chk_fail memchr";
 const HOST_ONLY: &str = "fopen fclose fread fwrite fprintf fputs fputc fgets fflush fscanf scanf sscanf sprintf snprintf puts \
     putchar perror exit _exit atexit getenv system rand srand random srandom drand48 lrand48 erand48 rand_r time clock \
     gettimeofday clock_gettime sleep usleep calloc realloc posix_memalign aligned_alloc qsort bsearch atoi atof atol strtol \
     strtod strcpy strncpy strcat strdup strncmp strchr strstr toupper tolower isalpha isdigit cout cerr cin endl \
     to_string make_shared make_unique sort stable_sort now setjmp longjmp alloca";
-
-/// The name under which `offramp_algorithms.h` has `std::name` with this many arguments.
-pub fn supplied_algorithm(name: &str, arguments: usize) -> Option<&'static str> {
-    let names = match arguments {
-        3 => "lower_bound upper_bound accumulate fill fill_n copy copy_n hypot",
-        4 => "lower_bound upper_bound accumulate inner_product",
-        _ => "",
-    };
-    find(names, name)
-}
 
 /// How the result of a pure routine may lead back to its arguments.
 pub enum Returns {
@@ -82,7 +81,7 @@ pub fn applies_operators(name: &str) -> bool {
 
 /// Whether a pure routine's result has the type of its arguments.
 pub fn keeps_type(name: &str) -> bool {
-    matches!(name, "abs" | "min" | "max" | "clamp" | "gcd")
+    matches!(name, "abs" | "min" | "max" | "clamp" | "gcd" | "lcm")
 }
 
 /// The type of a pure routine's result, if that is an integer whatever its arguments are.
@@ -96,7 +95,7 @@ pub fn number_of(name: &str) -> Option<Number> {
 }
 
 /// Classes of the standard library that keep nothing on the heap.
-pub const DEVICE_CLASSES: [&str; 5] = ["array", "complex", "pair", "span", "tuple"];
+pub const DEVICE_CLASSES: [&str; 7] = ["array", "atomic", "atomic_ref", "complex", "pair", "span", "tuple"];
 
 fn find(list: &'static str, name: &str) -> Option<&'static str> {
     list.split_whitespace().find(|&entry| entry == name)
@@ -131,6 +130,18 @@ impl Routine {
         })
     }
 
+    /// What the linker knows by this name, outside the user's code.
+    pub fn of_symbol(symbol: &str) -> Self {
+        let has_prefix = |list: &str| list.split_whitespace().any(|prefix| symbol.starts_with(prefix));
+        let is_failure = symbol.starts_with("_ZSt")
+            && ["__throw_", "__glibcxx_assert_fail"].iter().any(|name| symbol.contains(name));
+        match symbol {
+            _ if has_prefix(ARITHMETIC) => Self::Pure,
+            _ if is_failure || has_prefix(SUPPORT) => Self::Impure,
+            _ => Self::named(symbol),
+        }
+    }
+
     fn look_up(name: &str) -> Self {
         let plain = name.strip_prefix("__builtin_").unwrap_or(name);
         let is_math = |name| find(MATH, name).is_some();
@@ -143,6 +154,7 @@ impl Routine {
             "omp_get_thread_num" => Self::ThreadNumber,
             "omp_get_num_threads" => Self::ThreadCount,
             "omp_in_parallel" => Self::InParallel,
+            _ if name.strip_prefix("__atomic_").is_some_and(|rest| find(ATOMIC, rest).is_some()) => Self::Impure,
             _ if find(IMPURE, plain).is_some() => Self::Impure,
             _ if find(HOST_ONLY, name).is_some() || plain.strip_suffix('l').is_some_and(is_math) => Self::HostOnly,
             _ if ["omp_", "acc_", "MPI_", "pthread_"].iter().any(|prefix| name.starts_with(prefix)) => Self::HostOnly,

@@ -105,8 +105,8 @@ impl Flow<'_> {
             ExprKind::Binary(BinaryOp::And | BinaryOp::Or, first, _) | ExprKind::Conditional(first, ..) => {
                 self.branches(children, &[first.into()], written)
             }
-            ExprKind::Lambda(_) | ExprKind::Unread(_) => self.branches(children, &[], written),
-            ExprKind::HostFeature => {
+            ExprKind::Lambda(_) | ExprKind::Opaque(_) | ExprKind::Unread(_) => self.branches(children, &[], written),
+            ExprKind::HostFeature | ExprKind::Throw(_) => {
                 self.is_upward_exposed |= !written;
                 written
             }

@@ -7,6 +7,7 @@ mod access;
 mod accumulator;
 mod alias;
 pub mod atomic;
+mod call_sites;
 mod calls;
 mod classes;
 mod collector;
@@ -15,11 +16,9 @@ mod context;
 mod dependence;
 mod forms;
 mod functions;
-mod generic;
 mod guard;
 mod implicit_calls;
 mod index;
-mod lambda_flow;
 mod launch;
 mod library;
 mod liveness;
@@ -46,20 +45,21 @@ use crate::syntax::{FunctionId, FunctionKind, Program};
 pub use crate::directive::Undecided;
 pub use access::{Access, Directness, Effects, Summary, Use};
 pub use alias::Aliases;
+pub use call_sites::{CallSites, Reached, placed_uses};
 pub use context::{Analysis, Semantics};
 pub use dependence::{Aliasing, LoopContext};
 pub use forms::{Loop, LoopForm, Operand, Operator, Update, Widening};
 pub use functions::Callee;
 pub use guard::{Guard, Storage, TypeSource};
 pub use launch::{Launch, LaunchValues};
-pub use library::{DEVICE_CLASSES, Routine, supplied_algorithm};
+pub use library::{DEVICE_CLASSES, Routine};
 pub use location::{Base, Location};
 pub use polynomial::{Atom, Polynomial};
 pub use symbols::{is_mutable_lambda, is_nameable, is_nameable_outside, lambda_of};
 
 impl<'p> Analysis<'p> {
-    /// `region_functions` are the functions that hold compute constructs.
-    pub fn new(program: &'p Program<'p>, region_functions: &[FunctionId]) -> Self {
+    /// Without `sites`, a call is known only as far as the declarations tell.
+    pub fn new(program: &'p Program<'p>, sites: Option<&'p CallSites>) -> Self {
         let mut functions_by_name: HashMap<_, Vec<_>> = HashMap::new();
         for function in program.function_ids().filter(|&function| program[function].kind != FunctionKind::Lambda) {
             functions_by_name.entry(program[function].name.clone()).or_default().push(function);
@@ -81,11 +81,10 @@ impl<'p> Analysis<'p> {
             variants,
             has_overloads: functions_by_name.keys().any(|name| name.starts_with("operator")),
             functions_by_name,
-            template_arguments: generic::template_arguments(program, region_functions),
-            has_region_in_template: region_functions.iter().any(|&host| generic::is_generic(program, host)),
-            passed_lambdas: lambda_flow::passed_lambdas(program, &BTreeSet::new()),
+            sites,
             copied: BTreeSet::new(),
             routines: HashMap::new(),
+            declarations: RefCell::default(),
             summaries: RefCell::default(),
             verdicts: RefCell::default(),
             statement_effects: RefCell::default(),
@@ -98,9 +97,6 @@ impl<'p> Analysis<'p> {
 
     /// Makes objects of these lambdas, though regions name them. It must come before any question about effects.
     pub fn pass_as_objects(&mut self, copied: BTreeSet<FunctionId>) {
-        if !copied.is_empty() {
-            self.passed_lambdas = lambda_flow::passed_lambdas(self.program, &copied);
-            self.copied = copied;
-        }
+        self.copied = copied;
     }
 }

@@ -21,7 +21,7 @@ struct Subject<'a> {
 
 fn examine<T>(source: &str, semantics: Semantics, ask: impl FnOnce(Subject) -> T) -> T {
     with_cxx(source, |program| {
-        let mut analysis = Analysis::new(program, &[]);
+        let mut analysis = Analysis::new(program, None);
         analysis.semantics = semantics;
         let scope = analysis.functions_by_name("f").find_map(|function| program[function].body).unwrap();
         let stmt = *program.substatements(scope).last().unwrap();

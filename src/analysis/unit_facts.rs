@@ -7,9 +7,7 @@ use super::references::HiddenReferences;
 use super::symbols::is_mutable_lambda;
 use crate::directive::{Argument, ClauseKind, Construct, Directive, Item, Requirement, Tag};
 use crate::preprocess::{TokenId, TokenRange};
-use crate::syntax::{
-    FunctionId, FunctionKind, Program, ScopeId, ScopeKind, StmtId, StmtKind, SymbolId, SymbolKind, Type,
-};
+use crate::syntax::{FunctionId, FunctionKind, Program, ScopeId, ScopeKind, StmtId, StmtKind, SymbolId, SymbolKind};
 
 pub struct UnitFacts {
     /// The variables that may get onto the device: a data clause names them, they follow an `&`, or another file may
@@ -31,13 +29,14 @@ pub struct UnitFacts {
     /// The variables that can change and whose types cannot be spelt, so that they cannot move to a team's memory.
     pub unshareable: Vec<SymbolId>,
     pub mutable_names: HashSet<Rc<str>>,
+    /// The variables of static storage outside functions, by name.
+    pub statics: HashMap<Rc<str>, Vec<SymbolId>>,
+    pub has_virtual: bool,
     /// An attribute exempts some type from the aliasing rules.
     pub has_may_alias: bool,
     /// A `using` makes names of `std` visible.
     pub uses_std: bool,
     pub lambdas: Vec<TokenRange>,
-    /// Those that may change an argument.
-    pub lambdas_with_reference: Vec<FunctionId>,
     /// By the scopes of their parameters.
     pub functions: HashMap<ScopeId, FunctionId>,
     /// By `return` statement.
@@ -86,21 +85,26 @@ impl UnitFacts {
         let follows_using = |token: TokenId| token > 0 && matches!(program.text(token - 1), "using" | "namespace");
 
         let lambdas = || program.function_ids().filter(|&function| program[function].kind == FunctionKind::Lambda);
-        let may_bind = |ty: &Type| ty.is_reference() || (ty.is_unknown() && ty.written.is_some());
-        let has_reference = |&lambda: &FunctionId| program[lambda].parameters.iter().any(|own| may_bind(&own.ty));
         let is_unshareable = |&symbol: &SymbolId| {
             let is_placeholder = |written| program.has_word(written, "auto");
             program[symbol].kind == SymbolKind::Local
                 && (is_mutable_lambda(program, symbol) || program[symbol].ty.written.is_some_and(is_placeholder))
         };
+        let mut statics: HashMap<_, Vec<_>> = HashMap::new();
+        for id in (0..program.symbols.len()).map(SymbolId) {
+            if program[id].is_static() && !matches!(program[program[id].scope].kind, ScopeKind::Block) {
+                statics.entry(program[id].name.clone()).or_default().push(id);
+            }
+        }
         Self {
+            statics,
+            has_virtual: program.functions.iter().any(|function| function.traits.is_virtual),
             overlaid: fields().filter(is_overlaid).collect(),
             references: fields().filter(|&field| program[field].ty.is_reference()).collect(),
             hidden_references: HiddenReferences::new(program),
             unshareable: (0..program.symbols.len()).map(SymbolId).filter(is_unshareable).collect(),
             mutable_names: fields().filter(is_mutable).map(|field| program[field].name.clone()).collect(),
             lambdas: lambdas().map(|lambda| program[lambda].range).collect(),
-            lambdas_with_reference: lambdas().filter(has_reference).collect(),
             has_may_alias: tokens().any(|token| matches!(program.text(token), "may_alias" | "__may_alias__")),
             uses_std: tokens().any(|token| program.text(token) == "std" && follows_using(token)),
             functions: program.function_ids().map(|function| (program[function].scope, function)).collect(),

@@ -12,7 +12,7 @@ impl Analysis<'_> {
         let around =
             program.directives_in(TokenRange::new(0, token)).filter(|&index| program.directive_holds(index, token));
         let constructs = around.flat_map(|index| program.directives[index].constructs.clone()).collect();
-        Context::new(constructs, in_device_function, program.unit.defines_macro("OFFRAMP_HIP"))
+        Context::new(constructs, in_device_function, program.unit.is_for_amd)
     }
 
     /// The name of the function that device code calls where it says `name`, if that is another.

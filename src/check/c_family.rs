@@ -47,7 +47,7 @@ pub fn check_c_family(
     let is_fragment = path.extension().is_some_and(|extension| extension.as_encoded_bytes().starts_with(b"h"));
     let is_whole = missing.is_empty() && diagnostics.is_empty() && !is_fragment;
     let program = plan::choose_variants(syntax::read(&unit, directives));
-    plan::plan(&program, limits, &mut diagnostics);
+    plan::plan(&program, None, limits, &mut diagnostics);
     diagnostics.retain(|found| !matches!(found.rule, Rule::Unsupported | Rule::HostOnly));
     diagnostics.retain(|found| !may_stem_from_later_standard(&program, found));
     diagnostics.retain(|found| !may_stem_from_unknown_name(&program, found, is_whole));

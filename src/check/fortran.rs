@@ -44,14 +44,12 @@ pub fn check_fortran(path: &Path, options: &fortran::Options, limits: &plan::Opt
     }
     if let Some(text) = &lowered.cxx {
         let host = &SystemMacros { language: Language::Cxx, standard: None };
-        let (macros, [quote_dirs, include_dirs, forced_includes]) = (Vec::new(), Default::default());
-        let reading =
-            preprocess::Options { language: Language::Cxx, macros, quote_dirs, include_dirs, forced_includes, host };
+        let reading = preprocess::Options::without_flags(Language::Cxx, host);
         let mut found = Vec::new();
         let unit = preprocess::preprocess_text(path, Some(text), &reading, &mut found)?;
         let directives = directive::parse(&unit, Models { openmp: true, openacc: true });
         let limits = plan::Options { procedures: lowered.procedures.clone(), ..limits.clone() };
-        plan::plan(&syntax::read(&unit, directives), &limits, &mut found);
+        plan::plan(&syntax::read(&unit, directives), None, &limits, &mut found);
         diagnostics.extend(found.into_iter().map(|found| lowered.relocate(found, &unit.sources)));
     }
     diagnostics.retain(|found| !matches!(found.rule, Rule::Unsupported | Rule::HostOnly));

@@ -41,6 +41,14 @@ const OTHER_CHAR: &str =
 /// machine code needs no lines, and CUDA 12.0's ptxas crashes on some.
 const READABLE_PTX: [&str; 3] = ["--no-compress", "-lineinfo", "-Xptxas=-suppress-debug-info"];
 
+/// nvcc only warns of a call of the host's function from one for both sides, and drops the code around it.
+const ALL_CALLS: [&str; 2] = ["-Werror", "cross-execution-space-call"];
+/// The same, but so that `offramp_host_instances.h` can excuse some. The other number is the same message with no place.
+const CALLS_BY_PLACE: [&str; 2] = ["-diag-error=20011", "-diag-suppress=20014"];
+/// They add code or write files, and change no call of the user's.
+const NOT_FOR_PROBE: &str =
+    "-O -g -flto -ffat-lto -save-temps -fdump- -fstack-usage -fprofile- -masm -fno-pic -fno-PIC -mcmodel -W -pedantic";
+
 fn words<const N: usize>(words: [&str; N]) -> [String; N] {
     words.map(str::to_owned)
 }
@@ -94,8 +102,8 @@ struct Device {
     macros: Vec<String>,
 }
 
-/// For the compiler of device files: nvcc, hipcc, or g++ for the simulator. `own` is a flag for the host compiler.
-pub fn device(arguments: &Arguments, target: &Target, source: &Kind, own: Option<String>) -> Result<Vec<String>> {
+/// For the compiler of device files: nvcc, hipcc, or g++ for the simulator. `own` are flags for the host compiler.
+pub fn device(arguments: &Arguments, target: &Target, source: &Kind, own: Vec<String>) -> Result<Vec<String>> {
     // The device file of a C or Fortran source is not the user's code, and holds the macros that it needs.
     let is_whole = matches!(source, Kind::Directives(Language::Cxx) | Kind::Device);
     let is_kept = |flag: &&String| {
@@ -120,12 +128,22 @@ pub fn device(arguments: &Arguments, target: &Target, source: &Kind, own: Option
     device.flags.splice(0..0, own);
     // Hand-written CUDA means what it does under nvcc.
     let wraps = *source != Kind::Device && wraps_integers(&device.flags);
+    let checks = if *source == Kind::Directives(Language::Cxx) { &CALLS_BY_PLACE[..] } else { &ALL_CALLS };
     match target.backend {
         Backend::Sim => Ok(for_simulator(device)),
-        Backend::Cuda => for_nvcc(device, wraps),
-        Backend::CudaSim => Ok([for_nvcc(device, wraps)?, words(READABLE_PTX).into()].concat()),
+        Backend::Cuda => for_nvcc(device, wraps, checks),
+        Backend::CudaSim => Ok([for_nvcc(device, wraps, checks)?, words(READABLE_PTX).into()].concat()),
         Backend::Hip => for_hipcc(device),
     }
+}
+
+/// For the compile that lists a C++ file's calls, from the host compiler's flags.
+pub fn probe(host: &[String]) -> Vec<String> {
+    let standard = host.iter().rev().find_map(|flag| flag.strip_prefix("-std="));
+    let is_kept = |flag: &&String| ![NOT_FOR_PROBE, INSTRUMENTING, C_ONLY].iter().any(|list| has_prefix(flag, list));
+    let own = "-O0 -g1 -fPIC -S -fcallgraph-info -fno-builtin -ftrack-macro-expansion=0 -w -v -H -fmax-errors=10 -fdiagnostics-plain-output";
+    let own = own.split(' ').map(str::to_owned).chain([format!("-std={}", device_standard(standard))]);
+    host.iter().filter(is_kept).cloned().chain(own).collect()
 }
 
 /// The runtime's headers need C++14.
@@ -165,18 +183,22 @@ fn for_hipcc(Device { standard, mut flags, macros }: Device) -> Result<Vec<Strin
     flags.push(format!("-std={}", standard.replace("++23", "++2b")));
     flags.extend(words([
         "-Wno-unknown-warning-option",
+        // Conditions are as g++ takes them, and libraries define `__has_feature` for it.
+        "-Wno-builtin-macro-redefined",
         "-Wno-ignored-optimization-argument",
         "-Wno-unused-command-line-argument",
     ]));
     Ok(flags)
 }
 
-fn for_nvcc(Device { standard, flags, macros }: Device, wraps: bool) -> Result<Vec<String>> {
+fn for_nvcc(Device { standard, flags, macros }: Device, wraps: bool, checks: &[&str]) -> Result<Vec<String>> {
     if let Some(flag) = flags.iter().find(|flag| has_prefix(flag, NOT_FOR_NVCC) || has_prefix(flag, OTHER_CHAR)) {
         return Err(Error::Usage(format!("nvcc cannot apply `{flag}` to device code")));
     }
+    // nvcc reads nothing later.
+    let standard = ["23", "2b", "26", "2c"].iter().fold(standard, |standard, year| standard.replace(year, "20"));
     let mut nvcc = vec![format!("-std={}", standard.replace("gnu", "c"))];
-    nvcc.extend(words(["-Werror", "cross-execution-space-call", "--expt-relaxed-constexpr"]));
+    nvcc.extend(checks.iter().chain(&["--expt-relaxed-constexpr"]).map(|&flag| flag.to_owned()));
     let last = |prefix| flags.iter().rev().find(|flag| flag.starts_with(prefix)).map(String::as_str);
     nvcc.extend(last("-g").filter(|level| *level != "-g0").map(|_| "-lineinfo".into()));
     // nvcc's optimiser cannot be told that signed integers wrap, so it is left out. ptxas assumes nothing.
@@ -237,7 +259,7 @@ mod tests {
             &Target::choose(TargetRequest { backend: Some(backend), ..TargetRequest::default() }, Purpose::Compile)
                 .unwrap(),
             &Kind::Directives(language),
-            None,
+            Vec::new(),
         )
     }
 

@@ -8,8 +8,8 @@ use super::cleanup::Scratch;
 use super::error::{Context, Result};
 use super::session::{Accepted, Session};
 use super::target::{Arch, Target, Vendor};
-use super::toolkit::Toolkit;
-use super::{depfile, dropped, files, flags, fortran, linked, machine, process, resources, scan, vendor_names};
+use super::toolkit::{self, Toolkit};
+use super::{depfile, files, flags, fortran, linked, machine, process, resources, scan, vendor_names};
 use crate::rewrite::Headers;
 use crate::source::{self, Language, SourceMap};
 use crate::translate::{Output, OutputFile, Role};
@@ -25,6 +25,12 @@ pub fn file_name(file: &OutputFile, target: &Target) -> String {
         Role::Device => format!("{}.{}", file.name, target.vendor.spellings().extension),
         Role::Header | Role::Host(Language::Fortran) => file.name.clone(),
     }
+}
+
+/// For the headers of a translated file that stand in front of the system's. `root` holds the files of `output`.
+pub fn include_flags(output: &Output, target: &Target, root: &Path) -> Vec<String> {
+    let standard = output.system_folder.iter().map(|folder| format!("-isystem{}", root.join(folder).display()));
+    vendor_names::include_flag(output, target, root).into_iter().chain(standard).collect()
 }
 
 pub struct Job<'a> {
@@ -224,11 +230,6 @@ impl<'a> Job<'a> {
             let part = folder.join(format!("{}.o", objects.len()));
             process::run(command.arg("-c").arg(path_of(file)).arg("-o").arg(&part))?;
             objects.push(part);
-            let is_for_nvcc = file.role == Role::Device && target.backend.toolkit() == Some(Vendor::Cuda);
-            if is_for_nvcc && self.source.kind == Kind::Directives(Language::Cxx) {
-                let tool = self.session.runtime.tool(cache, "dropped")?;
-                self.session.diagnose(sources, dropped::find(&tool, &path_of(file), &target.archs, sources)?)?;
-            }
             if file.role == Role::Device && arguments.wants_remarks && target.uses_toolkit() {
                 for arch in &target.archs {
                     let mut command = self.device_command(output, &folder, std::slice::from_ref(arch))?;
@@ -255,8 +256,7 @@ impl<'a> Job<'a> {
     fn device_command(&self, output: &Output, folder: &Path, archs: &[Arch]) -> Result<Command> {
         let Session { arguments, target, runtime, .. } = self.session;
         let includes = runtime.device_include_flags(!target.uses_toolkit());
-        let hidden = vendor_names::include_flag(output, target, folder);
-        let device_flags = flags::device(arguments, target, &self.source.kind, hidden)?;
+        let device_flags = flags::device(arguments, target, &self.source.kind, include_flags(output, target, folder))?;
         if !target.uses_toolkit() {
             let mut command = Command::new(process::host_compiler(Language::Cxx));
             command.args(includes).args(device_flags).args(["-x", "c++"]);
@@ -267,7 +267,7 @@ impl<'a> Job<'a> {
         if target.vendor == Vendor::Cuda {
             // Otherwise the object holds the names of nvcc's temporary files, and random numbers.
             command.arg("--keep");
-            if dropped::users_keep_folder().is_none() {
+            if !toolkit::user_keeps_files() {
                 command.arg("--keep-dir").arg(folder);
             }
             let seed = folder.file_name().unwrap_or_default().to_string_lossy();

@@ -8,7 +8,7 @@ use super::arguments::SEARCH_VARIABLES;
 use super::cache::{self, Cache};
 use super::error::{Context, Error, Result};
 use super::{files, flags, process};
-use crate::preprocess::HostCompiler;
+use crate::preprocess::{Compiled, HostCompiler};
 use crate::source::{self, Language};
 
 const KIND: &str = "macros";
@@ -17,6 +17,8 @@ pub struct CachedCompiler<'a> {
     cache: &'a Cache,
     pub language: Language,
     flags: Vec<String>,
+    /// Those with which g++ reads code that is written for the vendor's compiler.
+    pub vendor_flags: Vec<String>,
     /// Why a question went unanswered, where the question is not to blame.
     failure: OnceCell<Error>,
 }
@@ -37,16 +39,59 @@ impl HostCompiler for CachedCompiler<'_> {
     fn errors(&self, text: &str) -> Option<String> {
         self.answer(Query::Errors, text)
     }
+
+    /// The answer is as large as an object, and changes with every edit, so it is not kept.
+    fn compile(&self, text: &str) -> Option<Compiled> {
+        let attempt = || match self.list_calls(text, &[])? {
+            // Code may be written for CUDA's own names, which the simulator declares to g++.
+            Compiled { output: None, log } if !self.vendor_flags.is_empty() => {
+                let second = self.list_calls(text, &self.vendor_flags)?;
+                Ok(if second.output.is_some() { second } else { Compiled { output: None, log } })
+            }
+            compiled => Ok(compiled),
+        };
+        attempt().map_err(|failure| self.failure.set(failure)).ok()
+    }
+
+    fn demangle(&self, symbols: &[&str]) -> Vec<String> {
+        let output = (!symbols.is_empty()).then(|| process::ask(Command::new("c++filt").args(symbols))).flatten();
+        output.map_or(Vec::new(), |output| String::from_utf8_lossy(&output.stdout).lines().map(str::to_owned).collect())
+    }
 }
 
 impl<'a> CachedCompiler<'a> {
     pub fn new(cache: &'a Cache, language: Language, flags: Vec<String>) -> Self {
-        Self { cache, language, flags, failure: OnceCell::new() }
+        Self { cache, language, flags, vendor_flags: Vec::new(), failure: OnceCell::new() }
     }
 
     /// Fails if what was preprocessed may have taken wrong branches for want of an answer.
     pub fn finish(self) -> Result<()> {
         self.failure.into_inner().map_or(Ok(()), Err)
+    }
+
+    fn list_calls(&self, text: &str, more: &[String]) -> Result<Compiled> {
+        let scratch = files::scratch()?;
+        let file = scratch.path().join("probe.cpp");
+        files::write(&file, &source::encode(text))?;
+        let mut command = Command::new(process::host_compiler(self.language));
+        command
+            .args(flags::probe(&self.flags))
+            .args(more)
+            .env("LC_ALL", "C")
+            .arg(&file)
+            .arg("-o")
+            .arg(file.with_extension("s"));
+        let output = command.output().map_err(|cause| process::not_started(&command, &cause))?;
+        let read = |extension| {
+            let path = file.with_extension(extension);
+            std::fs::read(&path).and_then(|bytes| source::decode(&bytes)).cannot("read", path)
+        };
+        let log = String::from_utf8_lossy(&output.stderr).into_owned();
+        match output.status.code() {
+            Some(0) => Ok(Compiled { log, output: Some((read("ci")?, read("s")?)) }),
+            Some(_) => Ok(Compiled { log, output: None }),
+            None => Err(process::crashed(&command, output.status)),
+        }
     }
 
     fn answer(&self, query: Query, prelude: &str) -> Option<String> {

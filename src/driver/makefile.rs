@@ -5,11 +5,11 @@ use std::path::Path;
 use super::arguments::{Arguments, Input, Kind};
 use super::error::{Context, Error, Result};
 use super::files::as_text;
-use super::job::file_name;
+use super::job::{file_name, include_flags};
 use super::process::shell_word;
 use super::target::{Target, Vendor};
 use super::toolkit::{LIBOMP_DIRS, Layout};
-use super::{flags, fortran, link, machine, new_driver, runtime, vendor_names};
+use super::{flags, fortran, link, machine, new_driver, runtime};
 use crate::source::Language;
 use crate::translate::{Output, Role};
 
@@ -38,14 +38,7 @@ pub fn text(arguments: &Arguments, target: &Target, units: &[Unit]) -> Result<St
                 Role::Host(Language::Fortran) => std::mem::replace(&mut modules, object.clone()),
                 _ => "$(HEADERS)".into(),
             };
-            let may_drop = file.role == Role::Device && target.vendor == Vendor::Cuda && unit.language == Language::Cxx;
-            rules += &match may_drop {
-                true => format!(
-                    "{object}: {name} {needed} Makefile $(TOOLS) | build\n\t@$(MAKE_ROOM_TO_KEEP)\n\
-                     \t{compiler} $(KEEP) -c $< -o $@\n\t@$(REFUSE_DROPPED_CODE)\n\n"
-                ),
-                false => format!("{object}: {name} {needed} Makefile | build\n\t{compiler} -c $< -o $@\n\n"),
-            };
+            rules += &format!("{object}: {name} {needed} Makefile | build\n\t{compiler} -c $< -o $@\n\n");
             if file.role == Role::Device && unit.output.relocatable {
                 relocatable.push(object.clone());
             }
@@ -111,7 +104,6 @@ fn fill(template: &str, target: &Target) -> String {
         ("@OLDEST_GFORTRAN@", machine::OLDEST_GFORTRAN.to_string()),
         ("@RUNTIME@", RUNTIME_FOLDER.into()),
         ("@RUNTIME_FLAGS@", [&runtime::BUILD_FLAGS, spellings.runtime_flags].concat().join(" ")),
-        ("@TOOL_FLAGS@", runtime::TOOL_FLAGS.join(" ")),
         ("@SYSTEM_LIBRARIES@", runtime::SYSTEM_LIBRARIES.join(" ")),
     ];
     values.iter().fold(template.to_owned(), |text, (mark, value)| text.replace(mark, value))
@@ -146,8 +138,8 @@ fn compiler(arguments: &Arguments, target: &Target, unit: &Unit, role: Role) -> 
             ("$(FC) -Jbuild", [fortran::module_flags("build"), flags].concat(), "$(FFLAGS)")
         }
         Role::Device => {
-            let hidden = vendor_names::include_flag(&unit.output, target, Path::new("."));
-            let mut flags = flags::device(arguments, target, &Kind::Directives(unit.language), hidden)?;
+            let own = include_flags(&unit.output, target, Path::new("."));
+            let mut flags = flags::device(arguments, target, &Kind::Directives(unit.language), own)?;
             flags.extend(unit.output.relocatable.then(|| target.vendor.spellings().relocatable.into()));
             ("$(DEVICE_COMPILER) $(INCLUDES) -I$(RUNTIME)/device", flags, "$(DEVICE_FLAGS)")
         }

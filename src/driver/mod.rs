@@ -8,7 +8,6 @@ mod compile;
 mod depfile;
 mod dialect;
 mod doctor;
-mod dropped;
 mod error;
 mod files;
 mod flags;

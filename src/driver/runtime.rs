@@ -15,7 +15,6 @@ include!(concat!(env!("OUT_DIR"), "/runtime_files.rs"));
 
 /// How the compiled parts are built.
 pub const BUILD_FLAGS: [&str; 4] = ["-std=c++17", "-O2", "-fPIC", "-pthread"];
-pub const TOOL_FLAGS: [&str; 2] = ["-std=c++17", "-O1"];
 /// What the compiled parts and the vendors' libraries need from the system.
 pub const SYSTEM_LIBRARIES: [&str; 5] = ["-lstdc++", "-lm", "-ldl", "-lrt", "-pthread"];
 
@@ -77,16 +76,6 @@ impl Runtime {
 
     fn simulator_include_flag(&self) -> String {
         format!("-I{}/sim/include", self.root)
-    }
-
-    /// A program of `tools/`.
-    pub fn tool(&self, cache: &Cache, name: &str) -> Result<PathBuf> {
-        let source = files().find(|(file, _)| *file == format!("tools/{name}.cpp"));
-        let fill = |folder: &Path| {
-            let source = format!("{}/tools/{name}.cpp", self.root);
-            process::run(Command::new("g++").args(TOOL_FLAGS).arg(source).arg("-o").arg(folder.join(name)))
-        };
-        Ok(cache.folder("tool", (source, TOOL_FLAGS, cache::program_stamp("g++")), fill)?.join(name))
     }
 
     /// What joins deferred work to the host's tasks. It goes before the runtime in a link.

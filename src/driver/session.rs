@@ -1,7 +1,7 @@
 //! What one command shares between its files, and the call into the translator.
 
 use std::cell::{Cell, RefCell};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::arguments::{Arguments, Source};
@@ -11,11 +11,12 @@ use super::macros::CachedCompiler;
 use super::policy::Policy;
 use super::runtime::{Progress, Runtime};
 use super::target::{Arch, Target, Vendor};
+use super::toolkit::Toolkit;
 use super::{flags, fortran, machine, options, scan, vendor_names};
 use crate::diagnostic::{Diagnostic, Rule, Severity};
 use crate::directive::Models;
 use crate::fortran::Summary;
-use crate::preprocess::{self, MacroFlag, Pragma, Unit};
+use crate::preprocess::{self, Library, MacroFlag, Pragma, Unit};
 use crate::rewrite::Headers;
 use crate::source::{Language, SourceMap};
 use crate::translate::{self, Outcome, Output, Translation};
@@ -89,7 +90,8 @@ impl<'a> Session<'a> {
     }
 
     pub(super) fn translate(&self, path: &Path, language: Language, stem: &str, headers: Headers) -> Result<Accepted> {
-        let host = self.host_compiler(language);
+        let mut host = self.host_compiler(language);
+        host.vendor_flags = self.vendor_flags();
         let options = translate::Options {
             preprocess: self.preprocess_options(path, &host),
             models: self.arguments.models(),
@@ -176,9 +178,19 @@ impl<'a> Session<'a> {
         CachedCompiler::new(&self.cache, language, flags)
     }
 
+    /// With these, the simulator's headers stand in for the vendor's, and the toolkit has the rest.
+    fn vendor_flags(&self) -> Vec<String> {
+        let vendor = self.target.vendor;
+        let toolkit = self.target.backend.toolkit().and_then(|vendor| Toolkit::find(vendor).ok()?.include_flags().ok());
+        let own = [vendor.spellings().define, "-DOFFRAMP_SIM", "-include", "offramp_vendor.h"].map(str::to_owned);
+        [self.runtime.device_include_flags(true), toolkit.unwrap_or_default(), own.into()].concat()
+    }
+
     fn preprocess_options<'h>(&self, path: &Path, host: &'h CachedCompiler) -> preprocess::Options<'h> {
         let mut options = options::for_preprocessor(&self.arguments, host.language, host);
-        options.include_dirs.extend(scan::scan(path, &self.arguments).offloading_dirs);
+        let whole = |folder| Library { folder, prefix: PathBuf::new() };
+        options.libraries = scan::scan(path, &self.arguments).offloading_dirs.into_iter().map(whole).collect();
+        options.is_for_amd = self.target.vendor == Vendor::Hip;
         options
     }
 

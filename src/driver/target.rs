@@ -154,7 +154,6 @@ impl Arch {
             static_limit: least(|arch| if arch.vendor == Vendor::Cuda { 48 } else { arch.shared_kib }, 48),
             // AMD's scratch holds just under 128 KiB for each lane of a wave.
             stack_limit: least(|arch| if arch.vendor == Vendor::Cuda { 512 } else { 127 }, 512),
-            has_half: archs.iter().all(|arch| arch.vendor == Vendor::Hip),
             allocates_registers_separately: archs.iter().any(|arch| arch.vendor == Vendor::Cuda),
             semantics: Default::default(),
             procedures: Default::default(),

@@ -200,3 +200,13 @@ fn library_by_path(folder: &Path, name: &str) -> Result<Vec<String>> {
     }
     Ok(flags)
 }
+
+/// Whether the user's environment says where nvcc leaves its intermediate files.
+pub fn user_keeps_files() -> bool {
+    let flags =
+        ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"].map(|name| std::env::var(name).unwrap_or_default()).join(" ");
+    flags
+        .split_whitespace()
+        .filter_map(|word| word.strip_prefix('-'))
+        .any(|flag| ["keep", "save-temps"].iter().any(|name| flag.trim_start_matches('-').starts_with(name)))
+}

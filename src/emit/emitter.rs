@@ -86,7 +86,7 @@ impl<'a> Emitter<'a> {
         let (program, variable) = (self.program, &self.program[symbol]);
         let is_outer = |scope: ScopeId| matches!(program[scope].kind, ScopeKind::Namespace(_) | ScopeKind::Record(_));
         let is_qualified = !self.is_c() && variable.is_static() && program.scopes_from(variable.scope).all(is_outer);
-        let qualifier = if is_qualified { names::qualifier(program, variable.scope) } else { String::new() };
+        let qualifier = if is_qualified { program.qualifier(variable.scope) } else { String::new() };
         let is_hidden = is_qualified && qualifier.is_empty() && self.renames.hidden.contains(&symbol);
         format!("{}{qualifier}{}", if is_hidden { "::" } else { "" }, variable.name)
     }

@@ -1,7 +1,7 @@
 //! Keeps the vendor's headers from changing what the user's names mean, as `plan::lookup` has decided.
 
 use super::code::Code;
-use super::names::{self, Namer, Renames};
+use super::names::{Namer, Renames};
 use crate::plan::lookup::{Conversion, Lookup};
 use crate::preprocess::{TokenId, TokenRange};
 use crate::rewrite::Edits;
@@ -73,7 +73,7 @@ pub fn edits(program: &Program, lookup: &Lookup, renames: &mut Renames, namer: &
     }
     for &(token, scope) in &lookup.qualified {
         let root = if program.text(token - 1) == "::" { "" } else { "::" };
-        let name = format!("{root}{}{}", names::qualifier(program, scope), program.text(token));
+        let name = format!("{root}{}{}", program.qualifier(scope), program.text(token));
         edits.replace(TokenRange::single(token), name);
     }
     // A comma may end one conversion and start the next.

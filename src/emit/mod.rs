@@ -23,9 +23,10 @@ mod types;
 mod updates;
 
 use crate::diagnostic::Diagnostic;
-use crate::plan::{OperationKind, Plan};
+use crate::plan::{MarkedHeader, OperationKind, Plan};
 use crate::preprocess::TokenRange;
 use crate::rewrite::Edits;
+use crate::source::path_text;
 use crate::syntax::Program;
 use emitter::Emitter;
 pub use lookup::vendor_name;
@@ -41,6 +42,8 @@ pub struct Emitted {
     /// The user's own text now needs a GPU's compiler.
     pub holds_kernels: bool,
     pub hidden_names: Vec<String>,
+    /// Copies of libstdc++'s, each with the name that includes it.
+    pub standard_headers: Vec<(String, String)>,
 }
 
 /// `stem` makes the names that a side file exports its own. The result is of no use if `diagnostics` gains an error.
@@ -73,5 +76,7 @@ pub fn emit(program: &Program, plan: &Plan, stem: &str, diagnostics: &mut Vec<Di
     host::branch_to_variants(emitter, &mut edits);
     let side_file = emitter.side.as_ref().filter(|_| has_device_code).map(|side| c::side_file(emitter, side));
     diagnostics.append(&mut emitter.diagnostics.borrow_mut());
-    Emitted { edits, device_code, side_file, holds_kernels, hidden_names }
+    let copy = |header: &MarkedHeader| (path_text(&header.name), cxx::standard::copy(header));
+    let standard_headers = plan.standard_headers.iter().map(copy).collect();
+    Emitted { edits, device_code, side_file, holds_kernels, hidden_names, standard_headers }
 }

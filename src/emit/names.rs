@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use crate::preprocess::{TokenId, TokenKind, TokenRange};
 
-use crate::syntax::{Program, ScopeId, ScopeKind, SymbolId};
+use crate::syntax::{Program, ScopeId, SymbolId};
 
 /// Names in C that C++ or generated code has taken.
 const RESERVED: &str = "and and_eq bitand bitor catch class compl concept const_cast consteval constexpr constinit \
@@ -26,12 +26,12 @@ const RUNTIME_NAMES: &str = "offramp run rank size trips take barrier mine get b
     critical flush broadcast accumulate stage count width team thread alone together parallel callers teams \
     thread_limit Count Team Lanes Threads Alone Context Chunks Tiles Runs Sum Product Minimum Maximum Value Object \
     Element Implicit Base Initial Total Ticket Slices Owner View Address Bounds Types Constant Template \
-    algorithm table Name Captured captures closure by_copy by_reference with split Warp Divisor Padding Patches expect_result teams_unseen own_trips \
+    stop never table Name Captured captures closure by_copy by_reference with split Warp Divisor Padding Patches expect_result teams_unseen own_trips \
     Memory shared_or_none global threads_seen InPlace clear start_with avoid_read_only_path \
     enter_region own_slot accumulate_anywhere \
     wrapping Test disjoint in_bounds does_not_wrap is_boolean may_reassociate Number InScratch OnDevice ForNumbers \
     read_from_device copy_pointer_in copy_pointer_out Same \
-    by_mutable_copy Written no yes unless_pointer Plain as_constant as";
+    by_mutable_copy Written no yes unless_pointer Plain as";
 
 /// Variables that nvcc knows by their names, so that it is the user's own that must take others.
 const BUILT_IN: &str = "threadIdx blockIdx blockDim gridDim warpSize";
@@ -125,7 +125,7 @@ impl Renames {
             let clashes =
                 mentions.iter().any(|&(_, other)| other != symbol && program[other].name == program[symbol].name);
             if is_qualified && clashes {
-                let flat = qualifier(program, program[symbol].scope).replace("::", "_") + &program[symbol].name;
+                let flat = program.qualifier(program[symbol].scope).replace("::", "_") + &program[symbol].name;
                 self.qualified.entry(symbol).or_insert_with(|| namer.fresh(&flat));
             }
         }
@@ -156,16 +156,6 @@ pub fn built_in_collisions<'p>(program: &'p Program) -> BTreeSet<&'p str> {
     let is_visible = |scope: ScopeId| scope.0 == 0 || program.scopes[0].uses.contains(&scope);
     let visible = program.symbols.iter().filter(|symbol| is_visible(symbol.scope) && has(BUILT_IN, &symbol.name));
     visible.map(|symbol| &*symbol.name).collect()
-}
-
-/// The namespaces and classes around a scope, as in `::a::b::`.
-pub fn qualifier(program: &Program, scope: ScopeId) -> String {
-    let name = |scope: ScopeId| match &program[scope].kind {
-        ScopeKind::Namespace(name) => name.clone(),
-        &ScopeKind::Record(record) => program[record].tag.clone(),
-        _ => None,
-    };
-    program.scopes_from(scope).filter_map(name).fold(String::new(), |inner, outer| format!("{outer}::{inner}"))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::emitter::Emitter;
 use super::initializer;
-use super::names::{Namer, qualifier};
+use super::names::Namer;
 use super::spelling::Spelling;
 use super::text::Text;
 use crate::analysis::is_nameable;
@@ -107,7 +107,7 @@ impl<'a> Types<'a> {
         if !program[symbol].is_static() || !is_nameable(program, symbol) {
             return self.in_place(ty, text);
         }
-        let name = format!("::{}{}", qualifier(program, program[symbol].scope), program[symbol].name);
+        let name = format!("::{}{}", program.qualifier(program[symbol].scope), program[symbol].name);
         let exact = Spelling::plain(format!("decltype({name})"));
         if program[symbol].ty.is_reference() && !ty.is_reference() { exact.wrapped_in("Object") } else { exact }
     }

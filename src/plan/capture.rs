@@ -217,6 +217,7 @@ impl<'a> CaptureRules<'a> {
         match listing {
             _ if self.scratch.contains(&symbol) => Passing::Scratch,
             _ if self.host_counters.contains(&symbol) => Passing::Value,
+            _ if self.program.is_pack(symbol) => Passing::ByType,
             Some(Listing::DevicePointer) if ty.is_array() && !decays => Passing::InPlace,
             Some(Listing::DevicePointer) => Passing::Value,
             Some(Listing::DeviceAddress) if ty.is_pointer() || decays => Passing::Value,

@@ -13,6 +13,8 @@ use crate::syntax::{Constness, ExprKind, FunctionId, FunctionKind, Program, Scop
 #[derive(Default)]
 pub struct Declared {
     pub functions: BTreeSet<FunctionId>,
+    /// Those that device code may call through a pointer from the host.
+    pub indirect: BTreeSet<FunctionId>,
     pub globals: BTreeMap<SymbolId, Residence>,
 }
 
@@ -29,7 +31,7 @@ pub fn read(analysis: &mut Analysis, diagnostics: &mut Vec<Diagnostic>) -> Decla
             Construct::BeginDeclareTarget => open.push(directive),
             Construct::EndDeclareTarget => match open.pop() {
                 Some(begin) if is_host_only(begin) => {}
-                Some(begin) => declared.add_range(program, TokenRange::new(begin.token, directive.token)),
+                Some(begin) => declared.add_range(program, begin, TokenRange::new(begin.token, directive.token)),
                 None => diagnostics.push(fault("no `declare target` is open here").because(Cause::UnmatchedEnd)),
             },
             _ if !program.sites.contains_key(&index) || is_host_only(directive) => {}
@@ -81,10 +83,19 @@ fn routine_functions(program: &Program, directive: &Directive, enclosing: Option
 }
 
 impl Declared {
-    fn add_range(&mut self, program: &Program, range: TokenRange) {
+    pub fn is_indirect(&self, analysis: &Analysis, function: FunctionId) -> bool {
+        !self.indirect.is_empty() && analysis.declarations(function).iter().any(|own| self.indirect.contains(own))
+    }
+
+    fn add_functions(&mut self, directive: &Directive, functions: Vec<FunctionId>) {
+        self.indirect.extend(functions.iter().filter(|_| directive.has_clause(Tag::Indirect)));
+        self.functions.extend(functions);
+    }
+
+    fn add_range(&mut self, program: &Program, begin: &Directive, range: TokenRange) {
         let is_inside =
             |&id: &FunctionId| range.contains(program[id].name_token) && program[id].kind != FunctionKind::Lambda;
-        self.functions.extend(program.function_ids().filter(is_inside));
+        self.add_functions(begin, program.function_ids().filter(is_inside).collect());
         for token in range.ids() {
             let Some(symbol) = program.references[token] else { continue };
             let is_in_function = || program.functions.iter().any(|function| function.range.contains(token));
@@ -109,7 +120,7 @@ impl Declared {
                         let message = "`declare target` is supported only for variables that are declared outside functions and templates";
                         diagnostics.push(Diagnostic::new(Rule::Unsupported, program.unit.span(item.range), message));
                     }
-                    _ => self.functions.extend(functions),
+                    _ => self.add_functions(directive, functions),
                 }
             }
         }

@@ -106,6 +106,8 @@ pub struct Body {
     pub windows: Vec<Window>,
     /// Changes to the user's text wherever a step quotes it. They nest but never cross.
     pub rewrites: Vec<(TokenRange, Rewrite)>,
+    /// The tables that it names and that are not yet `constexpr`.
+    pub tables: Vec<SymbolId>,
     /// Its threads never read each other's writes, so a pointer that it writes through may be `__restrict__`.
     pub keeps_restrict: bool,
 }
@@ -326,18 +328,28 @@ pub enum Rewrite {
     Member,
     This,
     Global(SymbolId),
-    /// A constant that might be bound to a reference. It stays an lvalue where that may choose the overload.
-    ValueOf {
-        is_lvalue: bool,
-    },
+    /// A constant that might be bound to a reference.
+    ValueOf,
+    /// The name of a constant of a class template, which a function of the class gives.
+    Accessor,
     /// The initialiser of a constant, whose names are hidden where the kernel stands.
     Constant(i128),
     Private(VariableId),
     Query(Query),
     /// The name of a routine that offramp's device library supplies.
     Library(&'static str),
-    /// The same for an algorithm of the standard library.
-    Algorithm(&'static str),
+    /// A statement that the device never runs.
+    Discarded,
+    /// A `throw`.
+    Stop,
+    /// A conditional expression, one of whose operands is a `throw`.
+    StopUnless {
+        test: ExprId,
+        wanted: bool,
+        value: ExprId,
+    },
+    /// What the device has in place of a test of the side, or of a stream.
+    OnDevice(&'static str),
     /// A `constexpr` array.
     Table,
     /// The function that device code calls in place of the one that is named.

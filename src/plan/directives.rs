@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Cause, Diagnostic, Rule};
 use crate::directive::{Construct, Directive, Model};
-use crate::source::Span;
+use crate::syntax::Program;
 
 /// Whether a file with this directive needs translating.
 pub fn concerns_device(directive: &Directive) -> bool {
@@ -22,7 +22,14 @@ pub fn is_for_host(directive: &Directive) -> bool {
     first.maps_data() || matches!(first, Update | HostData | Wait | Init | Shutdown | Set) || directive.is_compute()
 }
 
-pub fn in_unread_code(directive: Span) -> Diagnostic {
-    Diagnostic::new(Rule::Syntax, directive, "this directive stands in code that cannot be read")
-        .because(Cause::UnreadCode)
+/// It points at the token that could not be read, where that is known.
+pub fn in_unread_code(program: &Program, index: usize) -> Diagnostic {
+    let directive = &program.directives[index];
+    let words = program.unit.span(directive.words);
+    let found = match program.obstacle_around(directive.token).filter(|&token| token != directive.token) {
+        Some(token) => Diagnostic::new(Rule::Syntax, program.token_span(token), "offramp cannot read this")
+            .label(words, "this directive stands in the same declaration"),
+        None => Diagnostic::new(Rule::Syntax, words, "this directive stands in code that cannot be read"),
+    };
+    found.because(Cause::UnreadCode)
 }

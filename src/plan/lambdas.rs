@@ -103,8 +103,21 @@ impl Redeclaration<'_> {
             let copies = program.directives[self.directive].listed(Tag::Firstprivate);
             return !program.lists(copies, symbol) || self.is_invariant(symbol);
         }
-        let is_plain_copy = !self.analysis.construction_summary(&program[symbol].ty).writes;
+        let is_plain_copy = !self.analysis.construction_summary(symbol).writes && !self.copies_by_code();
         program.has_const_this(self.lambda) && is_plain_copy && self.is_invariant(symbol)
+    }
+
+    /// Whether a constructor with effects runs where the lambda is made.
+    fn copies_by_code(&self) -> bool {
+        let (program, token) = (self.analysis.program, self.analysis.program[self.variable].token);
+        let calls = self
+            .analysis
+            .sites
+            .into_iter()
+            .flat_map(|sites| [token, program[self.lambda].name_token].map(|at| sites.calls_at(program, at)));
+        calls.into_iter().any(|calls| {
+            calls.is_opaque || calls.direct.iter().chain(&calls.indirect).any(|&id| self.analysis.summary(id).writes)
+        })
     }
 
     /// Whether the variable keeps the value that it has when the lambda is made.

@@ -62,6 +62,6 @@ fn expression_joins(analysis: &Analysis, expr: ExprId, in_memory: &[&Access]) ->
         }
         (_, Some(_)) => true,
         (ExprKind::Binary(op, ..), _) => op.is_logical(),
-        (kind, _) => matches!(kind, ExprKind::Conditional(..) | ExprKind::Unread(_)),
+        (kind, _) => matches!(kind, ExprKind::Conditional(..) | ExprKind::Opaque(_) | ExprKind::Unread(_)),
     }
 }

@@ -16,7 +16,7 @@ pub fn choose_variants(mut program: Program) -> Program {
     let is_open = |directive: &Directive| directive.has(Construct::Metadirective);
     let mut chosen: Vec<_> = written.iter().map(|directive| directive.variant).collect();
     for _ in 0..if written.iter().any(is_open) { MAX_DEPTH } else { 0 } {
-        let analysis = Analysis::new(&program, &[]);
+        let analysis = Analysis::new(&program, None);
         let mut directives = written.clone();
         for (index, directive) in written.iter().enumerate().filter(|(_, directive)| is_open(directive)) {
             let Some(site) = program.sites.get(&index).filter(|_| directive.problems.is_empty()) else { continue };

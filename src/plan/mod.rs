@@ -20,6 +20,7 @@ mod mapping;
 mod merged_loads;
 mod metadirective;
 mod model;
+mod namesakes;
 mod operation;
 mod options;
 mod outline;
@@ -32,7 +33,9 @@ mod remarks;
 mod requests;
 mod restrict;
 mod split;
+mod standard;
 mod storage;
+mod tags;
 #[cfg(test)]
 mod tests;
 mod variable;
@@ -55,36 +58,38 @@ pub use host_control::Head;
 pub use mapping::{Capture, DataFlag, DataItem, InferredSection, Passing, Residence, SubscriptRange};
 pub use metadirective::choose_variants;
 pub use model::{
-    CaptureMode, Closure, Deferral, DeviceFunction, HostDirective, HostMetadirective, HostStep, LambdaCapture,
-    Operation, OperationKind, Plan, Region, Setup, SetupAction, Shadow, Size, Timing, UseDevice, Written,
+    CaptureMode, Closure, Deferral, DeviceFunction, HostDirective, HostMetadirective, HostStep, Operation,
+    OperationKind, Plan, Region, Setup, SetupAction, Shadow, Size, Timing, UseDevice, Written,
 };
 pub use options::Options;
 pub use outline::{Outline, Placement};
 pub use path::{Bounds, Length, Path, PathStep};
+pub use reach::{Survey, survey};
+pub use standard::MarkedHeader;
 pub use variable::{Addressing, Owner, Place, Shift, Start, Variable, VariableId};
 
 /// The plan may be emitted only if `diagnostics` gains no error.
-pub fn plan(program: &Program, options: &Options, diagnostics: &mut Vec<Diagnostic>) -> Plan {
+pub fn plan(program: &Program, survey: Option<&Survey>, options: &Options, diagnostics: &mut Vec<Diagnostic>) -> Plan {
     let mut inner = program.regions().flat_map(|(_, stmt)| program.directives_in(program[stmt].range));
     if let Some(unread) = inner.find(|index| !program.sites.contains_key(index)) {
-        let span = program.unit.span(program.directives[unread].words);
-        diagnostics.push(in_unread_code(span));
+        diagnostics.push(in_unread_code(program, unread));
         return Plan::default();
     }
-    let computes = program.sites.iter().filter(|&(&index, _)| program.directives[index].is_compute());
-    let region_functions: Vec<_> = computes.filter_map(|(_, site)| site.function).collect();
     let analyse = || {
-        let mut analysis = Analysis::new(program, &region_functions);
+        let mut analysis = Analysis::new(program, survey.map(|survey| &survey.sites));
         analysis.semantics = options.semantics;
         analysis
     };
     let mut analysis = analyse();
     analysis.pass_as_objects(lambdas::copied(program, analyse, diagnostics));
     let declared = declarations::read(&mut analysis, diagnostics);
-    let reachable = reach::explore(&analysis, &declared, options, diagnostics);
-    let mut planner = Planner { program, analysis: &analysis, options, reachable, plan: Plan::default(), diagnostics };
+    let reachable = reach::explore(&analysis, &declared, survey, diagnostics);
+    let mut planner =
+        Planner { program, analysis: &analysis, survey, options, reachable, plan: Plan::default(), diagnostics };
     planner.device_functions();
-    planner.local_types();
+    planner.closures();
+    planner.name_template_arguments();
+    planner.note_host_instances();
     for index in 0..program.directives.len() {
         planner.host_directive(index);
     }

@@ -2,20 +2,34 @@
 //! runtime must know.
 
 use super::mapping::{Capture, DataItem, Mapper, Passing};
-use super::{Body, Bounds, Kernel, Path, Residence};
+use super::tags::Exposed;
+use super::{Body, Bounds, Kernel, MarkedHeader, Path, Residence};
 use crate::analysis::Update;
 use crate::analysis::atomic::Atomic;
 use crate::directive::Model;
 use crate::preprocess::{TokenId, TokenRange};
 use crate::syntax::{ExprId, FunctionId, RecordId, StmtId, SymbolId};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A plan exists only for a program with no errors.
 #[derive(Default)]
 pub struct Plan {
     pub operations: Vec<Operation>,
     pub functions: Vec<DeviceFunction>,
+    /// Their declarations, and those that the vendors want marked with them.
+    pub marked: BTreeSet<FunctionId>,
+    /// The definitions among those that device code never calls. The device's version only stops.
+    pub stubs: Vec<FunctionId>,
+    pub standard_headers: Vec<MarkedHeader>,
+    /// The constants of class templates whose definitions become `constexpr`.
+    pub tables: BTreeSet<SymbolId>,
+    /// nvcc will compile for the device some code that only the host runs, and must not mind its calls.
+    pub has_host_instances: bool,
+    /// The compute constructs of templates that are never instantiated.
+    pub uninstantiated: Vec<usize>,
     pub closures: Vec<Closure>,
+    /// Types in classes that a template with a region is instantiated on.
+    pub exposed: Vec<Exposed>,
     /// Classes that a template with a region may be instantiated on, each with the function that it is local to.
     pub local_classes: Vec<(RecordId, FunctionId)>,
     pub globals: BTreeMap<SymbolId, Residence>,
@@ -264,6 +278,16 @@ pub struct Closure {
     pub constants: Vec<SymbolId>,
     /// Each `this->member` in it. The member is among the captures.
     pub members: Vec<ExprId>,
+    pub object: Option<ObjectCapture>,
+    /// Its type may name those of its parameters and its result, so that libraries can look at its `operator()`.
+    pub has_signature: bool,
+}
+
+/// The object of the member function around a lambda.
+pub struct ObjectCapture {
+    pub mode: CaptureMode,
+    /// Each `this`, and each member that is named without it.
+    pub uses: Vec<ExprId>,
 }
 
 pub struct LambdaCapture {

@@ -33,9 +33,14 @@ impl Planner<'_> {
         if !concerns_device(directive) || is_in_region {
             return;
         }
-        let Some(site) = program.sites.get(&index) else { return self.diagnostics.push(in_unread_code(span)) };
+        let Some(site) = program.sites.get(&index) else {
+            return self.diagnostics.push(in_unread_code(program, index));
+        };
         let first = directive.constructs[0];
-        if !matches!(first, Taskwait | Taskgroup | Barrier) {
+        let is_idle = directive.is_compute()
+            && site.stmt.is_some()
+            && self.survey.is_some_and(|survey| !survey.is_instantiated(index));
+        if !matches!(first, Taskwait | Taskgroup | Barrier) && !is_idle {
             self.diagnostics.extend(directive.problems.iter().cloned());
         }
         match first {
@@ -49,6 +54,11 @@ impl Planner<'_> {
             Atomic if self.is_device_function(index) => {}
             DeclareTarget | BeginDeclareTarget | EndDeclareTarget | Routine | AccLoop | Cache | Atomic => {
                 self.plan.removed_directives.push(index)
+            }
+            _ if is_idle => {
+                let inner = site.stmt.into_iter().flat_map(|stmt| program.directives_in(program[stmt].range)).skip(1);
+                self.plan.removed_directives.extend(inner);
+                self.plan.uninstantiated.push(index);
             }
             _ if !directive.problems.is_empty() => {}
             _ => match site.stmt {

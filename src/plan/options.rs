@@ -12,8 +12,6 @@ pub struct Options {
     pub static_limit: u64,
     /// The most that a thread's stack may hold.
     pub stack_limit: u64,
-    /// Whether device code may use `_Float16`, on which nvcc crashes.
-    pub has_half: bool,
     /// Whether a routine that crosses files gets its registers with no regard for its callers, as under nvcc.
     pub allocates_registers_separately: bool,
     pub semantics: Semantics,

@@ -10,6 +10,7 @@ use crate::syntax::Program;
 pub struct Planner<'p> {
     pub program: &'p Program<'p>,
     pub analysis: &'p Analysis<'p>,
+    pub survey: Option<&'p reach::Survey>,
     pub options: &'p Options,
     pub reachable: reach::Reachable,
     pub plan: Plan,
@@ -30,7 +31,8 @@ impl Planner<'_> {
     }
 
     pub(super) fn is_device_function(&self, index: usize) -> bool {
-        let token = self.program.directives[index].token;
-        self.reachable.functions.keys().any(|&function| self.program[function].range.contains(token))
+        let own = self.program.sites.get(&index).and_then(|site| site.function);
+        let mut around = std::iter::successors(own, |&inner| self.program[inner].enclosing);
+        around.any(|function| self.reachable.functions.contains_key(&function))
     }
 }

@@ -11,7 +11,7 @@ use super::{
     DataItem, Group, Kernel, Passing, Rewrite, Teams, host_version, merged_loads, read_only, remarks, restrict, split,
     views,
 };
-use crate::diagnostic::{Diagnostic, Rule};
+use crate::diagnostic::Rule;
 use crate::directive::{Construct, Directive, Tag};
 use crate::syntax::{StmtId, SymbolId};
 
@@ -67,6 +67,7 @@ impl Planner<'_> {
                     range,
                     rules: Some(&rules),
                     globals: &self.reachable.globals,
+                    discarded: &self.reachable.discarded,
                     claims,
                     uniform_threads,
                     read_only: read_only.arrays.clone(),
@@ -77,6 +78,7 @@ impl Planner<'_> {
                 let may_merge_loads = merged_loads::may_merge_loads(&rules, &walked, entry, &read_only);
                 walked.diagnostics.retain(|found| may_guard || found.rule != Rule::Remark);
                 self.diagnostics.append(&mut walked.diagnostics);
+                self.plan.tables.extend(&walked.body.tables);
                 note_passings(&rules, &walked, &mut passings);
                 self.map_reduced(&rules, &walked, items);
                 self.borrow_named(&walked, &mut region.borrowed);
@@ -91,11 +93,6 @@ impl Planner<'_> {
             }
         }
         for (symbol, passing) in passings {
-            if let Some(pack) = symbol.filter(|&symbol| program.is_pack(symbol)) {
-                let message = format!("a region cannot use the parameter pack `{}`", program[pack].name);
-                let problem = Diagnostic::new(Rule::Unsupported, program.unit.span(directive.words), message);
-                self.diagnostics.push(problem.help("put its values in a `std::tuple` or an array before the region"));
-            }
             region.captures.push(self.capture(&rules, symbol, passing, items));
         }
         region.on_host = host_version::plan(analysis, index, &region);

@@ -218,7 +218,7 @@ fn can_cross(analysis: &Analysis, stmts: &[StmtId]) -> bool {
     let program = analysis.program;
     let is_plain = |&variable: &SymbolId| {
         let ty = &program[variable].ty;
-        let has_effects = ty.innermost().record().is_some() && analysis.construction_summary(ty).writes;
+        let has_effects = analysis.construction_summary(variable).writes;
         !(ty.deduced
             || ty.is_reference()
             || analysis.hidden_referent(variable).is_some()

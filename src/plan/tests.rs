@@ -21,14 +21,13 @@ fn with_region<T>(body: &str, look: impl FnOnce(&Program, &Region) -> T) -> T {
         shared_memory_limit: 96 << 10,
         static_limit: 48 << 10,
         stack_limit: 512 << 10,
-        has_half: false,
         allocates_registers_separately: false,
         semantics: Semantics::default(),
         procedures: Default::default(),
     };
     with_cxx(&source, |program| {
         let mut diagnostics = Vec::new();
-        let plan = super::plan(program, &options, &mut diagnostics);
+        let plan = super::plan(program, None, &options, &mut diagnostics);
         diagnostics.retain(|found| found.severity == Severity::Error);
         assert_eq!(diagnostics, [], "{body}");
         look(program, plan.regions().next().unwrap())

@@ -125,7 +125,8 @@ impl Reader<'_> {
 
     /// The user's definition of `name`, or else the compiler's or a system header's.
     pub fn lookup_in_condition(&mut self, name: &Rc<str>) -> Option<Rc<Macro>> {
-        let from_toolkit = names::is_toolkit(name) || names::is_toolchain_owned(name);
+        let is_hidden = self.options.hidden_macros.contains(&&**name);
+        let from_toolkit = names::is_toolkit(name) || names::is_toolchain_owned(name) || is_hidden;
         if from_toolkit {
             self.depend_on(DependsOn::Toolkit);
         } else if self.compiler_specific_macros.contains(name) {

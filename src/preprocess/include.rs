@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::lexer::{Lexeme, lex, spell};
 use super::names;
-use super::options::{MacroFlag, Options};
+use super::options::{Library, MacroFlag, Options};
 use super::reader::{Contents, Frame, Header, Line, Reader};
 use super::record::{ControlKind, Included, Inclusion};
 use super::token::TokenKind;
@@ -96,7 +96,9 @@ impl Reader<'_> {
         if let Some((start, what)) = lexed.unterminated {
             self.error(Span { file, start, end: start + 1 }, format!("this {what} never ends"));
         }
-        self.unit.inclusions.push(Inclusion { identity, lexed: lexed.clone(), ..Inclusion::default() });
+        let is_in = |library: &Library| path.starts_with(library.folder.join(&library.prefix));
+        let is_library = file != Unit::MAIN_FILE && self.options.libraries.iter().any(is_in);
+        self.unit.inclusions.push(Inclusion { identity, is_library, lexed: lexed.clone(), ..Inclusion::default() });
         self.frames.push(Frame { file, lexed, next: 0, conditionals: Vec::new(), next_directory });
         file
     }
@@ -188,6 +190,8 @@ impl Reader<'_> {
         };
         let searched = self.search_path.iter().enumerate().skip(first).map(|(index, folder)| (&**folder, index + 1));
         let folders = beside.map(|folder| (folder, 0)).into_iter().chain(searched);
+        let libraries = self.options.libraries.iter().filter(|library| !next && name.starts_with(&library.prefix));
+        let folders = folders.chain(libraries.map(|library| (&*library.folder, self.search_path.len())));
         folders.map(|(folder, next)| (folder.join(&name), next)).find(|(path, _)| source::disk::is_file(path))
     }
 }

@@ -104,6 +104,11 @@ impl Macros {
         changes[..changes.partition_point(|&(from, _)| from <= token)].last()?.1
     }
 
+    /// Each name with a token from which it has another definition or none. One name's are in order.
+    pub fn changes(&self) -> impl Iterator<Item = (&str, TokenId, Option<MacroId>)> {
+        self.history.iter().flat_map(|(name, changes)| changes.iter().map(|&(from, id)| (&**name, from, id)))
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &Rc<str>> {
         self.definitions.iter().map(|definition| &definition.name)
     }

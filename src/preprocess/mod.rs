@@ -29,7 +29,8 @@ use std::path::Path;
 
 pub use lexer::{Lexed, Lexeme, lex};
 pub use macros::MacroId;
-pub use options::{HostCompiler, MacroFlag, Options};
+pub use options::{Compiled, HostCompiler, Library, MacroFlag, Options};
+pub use reader::is_toolkit_folder;
 pub use record::{Control, ControlKind, DependsOn, Expansion, Included, Portability};
 pub use token::{TokenId, TokenKind, TokenRange, would_join};
 pub use unit::{Pragma, SystemInclude, Unit};

@@ -69,7 +69,12 @@ type DirectiveHandler<'a> = fn(&mut Reader<'a>) -> Option<Lexeme>;
 fn is_system_folder(folder: &Path) -> bool {
     let Ok(folder) = folder.canonicalize() else { return false };
     ["/usr/include", "/usr/local/include"].iter().any(|standard| folder == Path::new(standard))
-        || ["cuda_runtime_api.h", "hip/hip_runtime_api.h"].iter().any(|header| folder.join(header).is_file())
+        || is_toolkit_folder(&folder)
+}
+
+/// Whether it holds the headers of CUDA or HIP, or the simulator's in their place.
+pub fn is_toolkit_folder(folder: &Path) -> bool {
+    ["cuda_runtime_api.h", "hip/hip_runtime_api.h"].iter().any(|header| folder.join(header).is_file())
 }
 
 pub struct Reader<'a> {
@@ -120,7 +125,7 @@ impl<'a> Reader<'a> {
             on_directive,
             options,
             diagnostics: Vec::new(),
-            unit: Unit { language: options.language, ..Unit::default() },
+            unit: Unit { language: options.language, is_for_amd: options.is_for_amd, ..Unit::default() },
             host,
             frames: Vec::new(),
             search_path: options.quote_dirs.iter().chain(user_dirs).cloned().collect(),

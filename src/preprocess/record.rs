@@ -36,6 +36,8 @@ pub struct Inclusion {
     pub identity: PathBuf,
     /// An `omp` or `acc` pragma lies in a branch that is skipped under this compiler but perhaps not under another.
     pub skips_directives: bool,
+    /// It is a system header, about which compilers give no warnings.
+    pub is_library: bool,
     /// In the order of the text.
     pub controls: Vec<Control>,
     pub(super) lexed: Rc<Lexed>,

@@ -64,12 +64,11 @@ impl Fixture {
             _ => None,
         });
         let options = Options {
-            language,
             macros: macros.collect(),
             quote_dirs: paths("-iquote"),
             include_dirs: paths("-I"),
             forced_includes: paths("-include"),
-            host: &compiler,
+            ..Options::without_flags(language, &compiler)
         };
         let mut diagnostics = Vec::new();
         let unit = preprocess(&folder.path().join(files[0].0), &options, &mut diagnostics).unwrap();

@@ -27,6 +27,8 @@ pub struct SystemInclude {
 #[derive(Default)]
 pub struct Unit {
     pub language: Language,
+    /// Which vendor's device its conditions and selectors see.
+    pub is_for_amd: bool,
     pub sources: SourceMap,
     /// The code, one `End` token, then the words of every pragma.
     pub tokens: Vec<Token>,

@@ -170,6 +170,9 @@ impl Copies<'_> {
         let mut names_by_text: HashMap<String, String> = HashMap::new();
         for &id in copied.iter().rev() {
             let mut writer = Writer::for_file(self.unit);
+            if self.unit.inclusion(id).is_library {
+                writer.insert("#pragma GCC system_header");
+            }
             self.write_file(&mut writer, id, "");
             let text = self.finish(writer, id);
             let name = self.files[index(id)].name.take();
@@ -246,7 +249,7 @@ impl Copies<'_> {
                 self.edits.hoisted.contains(header).then(String::new)
             }
             ControlKind::Include { target: Included::File(file), .. }
-                if self.uses_include_next(file) && text.contains('<') =>
+                if self.needs_search(file) && text.contains('<') =>
             {
                 None
             }
@@ -254,10 +257,11 @@ impl Copies<'_> {
         }
     }
 
-    /// An `#include_next` works only in a header that was found by searching.
-    fn uses_include_next(&self, file: FileId) -> bool {
+    /// An `#include_next` works, and a system header is one, only if it was found by searching.
+    fn needs_search(&self, file: FileId) -> bool {
+        let inclusion = self.unit.inclusion(file);
         let is_next = |control: &Control| matches!(control.kind, ControlKind::Include { next: true, .. });
-        !self.files[index(file)].is_copied && self.unit.inclusion(file).controls.iter().any(is_next)
+        !self.files[index(file)].is_copied && (inclusion.is_library || inclusion.controls.iter().any(is_next))
     }
 
     fn include_line(&self, target: &Included, folder: &str) -> String {

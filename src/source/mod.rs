@@ -154,19 +154,6 @@ impl SourceMap {
         self.files.iter().map(|file| file.path.as_path())
     }
 
-    /// The text of the line that has this `__FILE__` and `__LINE__`.
-    pub fn line_called(&self, name: &str, line: u32) -> Option<Span> {
-        self.files.iter().zip(0..).find_map(|(file, id)| {
-            let named = file.renumberings.iter().filter(|entry| *entry.position.file == *name);
-            let mut ranges = named
-                .filter_map(|entry| file.line_range(entry.from.checked_add(line.checked_sub(entry.position.line)?)?));
-            let range = ranges.find(|range| file.presumed(range.start as u32).line == line)?;
-            let text = &file.text[range.clone()];
-            let start = (range.end - text.trim_start().len()) as u32;
-            Some(Span { file: FileId(id), start, end: start + text.trim().len() as u32 })
-        })
-    }
-
     pub fn text(&self, span: Span) -> &str {
         &self.file(span.file).text[span.start as usize..span.end as usize]
     }

@@ -46,7 +46,12 @@ impl Program<'_> {
             }
             let mut initializers = function.member_initializers.iter().copied().filter(|_| is_init_capture);
             let initializer = initializers.find(|&expr| self[expr].range.start > variable.token);
-            captures.push(Captured { symbol, token, is_by_reference: self.is_by_reference(list, symbol), initializer });
+            captures.push(Captured {
+                symbol,
+                token,
+                is_by_reference: self.is_by_reference(lambda, symbol),
+                initializer,
+            });
         }
         captures
     }
@@ -58,12 +63,18 @@ impl Program<'_> {
             && (variable.is_constexpr || (ty.number().is_some() && !ty.is_float()))
     }
 
-    fn is_by_reference(&self, list: TokenRange, symbol: SymbolId) -> bool {
+    /// Whether its list has `*this`.
+    pub fn copies_object(&self, lambda: FunctionId) -> bool {
+        let is_entry = |token: TokenId| self.text(token - 1) == "*" && matches!(self.text(token - 2), "[" | ",");
+        self.capture_list(lambda).ids().any(|token| self.text(token) == "this" && is_entry(token))
+    }
+
+    fn is_by_reference(&self, lambda: FunctionId, symbol: SymbolId) -> bool {
+        let list = self.capture_list(lambda);
         let after = |token: TokenId, words: &[&str]| words.contains(&self.text(token - 1));
         let starts_entry = |token| after(token, &["[", ","]) || (after(token, &["&"]) && after(token - 1, &["[", ","]));
         if self[symbol].is_field() {
-            let copies_object = |token| self.text(token) == "this" && after(token, &["*"]) && starts_entry(token - 1);
-            return !list.ids().any(copies_object);
+            return !self.copies_object(lambda);
         }
         let mut depth = 0;
         let mut entries = list.ids().filter(|&token| {

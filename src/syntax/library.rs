@@ -29,7 +29,7 @@ pub fn system_type(name: &str) -> Option<Type> {
 }
 
 pub fn is_standard_class(name: &str) -> bool {
-    const CLASSES: &str = "array complex deque function fstream ifstream list map ofstream ostream pair set shared_ptr \
+    const CLASSES: &str = "array atomic atomic_ref complex deque function fstream ifstream list map ofstream ostream pair set shared_ptr \
         span string stringstream tuple unique_ptr unordered_map unordered_set valarray vector";
     CLASSES.split(' ').any(|class| class == name)
 }

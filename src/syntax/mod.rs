@@ -5,10 +5,13 @@
 mod c_family;
 mod captures;
 mod constant;
+#[cfg(test)]
+mod coverage;
 mod ids;
 mod library;
 mod program;
 mod scopes;
+mod sides;
 mod sites;
 #[cfg(test)]
 pub mod testing;
@@ -29,7 +32,7 @@ pub use program::Program;
 pub use tree::{
     BinaryOp, Designator, Enum, Expr, ExprKind, Function, FunctionKind, FunctionTraits, Node, Parameter, Record, Scope,
     ScopeKind, Site, Stmt, StmtKind, Symbol, SymbolKind, TemplateParameter, TemplateParameterKind, TypeMention,
-    UnaryOp,
+    UnaryOp, Unreadable,
 };
 pub use types::{Number, NumberClass, Qualifiers, Type, TypeKind};
 pub use views::FortranArray;

@@ -6,7 +6,7 @@ use std::ops::Index;
 
 use super::{
     Enum, EnumId, Expr, ExprId, ExprKind, Function, FunctionId, FunctionKind, Node, Record, RecordId, Scope, ScopeId,
-    Site, Stmt, StmtId, StmtKind, Symbol, SymbolId, SymbolKind, Type, TypeMention, UnaryOp,
+    Site, Stmt, StmtId, StmtKind, Symbol, SymbolId, SymbolKind, Type, TypeMention, UnaryOp, Unreadable,
 };
 use crate::directive::Directive;
 use crate::preprocess::{TokenId, TokenRange, Unit};
@@ -30,6 +30,8 @@ pub struct Program<'u> {
     pub type_mentions: BTreeMap<TokenId, TypeMention>,
     /// The expression in each `decltype` or `typeof`, by its first token.
     pub type_operands: BTreeMap<TokenId, ExprId>,
+    /// The declarations of files, namespaces and classes that could not be read, in order of their ends.
+    pub unread: Vec<Unreadable>,
     pub(super) clause_exprs: BTreeMap<TokenRange, ExprId>,
     /// By expression. Empty while the program is read, when a type may yet change.
     pub(super) types: Vec<OnceCell<Type>>,
@@ -68,6 +70,11 @@ impl Program<'_> {
         }
     }
 
+    /// Where reading failed in the innermost declaration around `token` that could not be read.
+    pub fn obstacle_around(&self, token: TokenId) -> Option<TokenId> {
+        self.unread.iter().find(|item| item.range.contains(token)).map(|item| item.obstacle)
+    }
+
     pub fn is_c(&self) -> bool {
         self.unit.language == Language::C
     }
@@ -96,6 +103,16 @@ impl Program<'_> {
             depth += i32::from(self.text(token) == opener) - i32::from(self.text(token) == closer);
             depth == 0
         })
+    }
+
+    /// The brace that closes the block around `token`.
+    pub fn end_of_block(&self, token: TokenId) -> TokenId {
+        let mut depth = 0;
+        let closes = |&token: &TokenId| {
+            depth += i32::from(self.text(token) == "{") - i32::from(self.text(token) == "}");
+            depth < 0
+        };
+        (self.unit.place(token)..self.unit.code().end).find(closes).unwrap_or(self.unit.code().end)
     }
 
     pub fn encloses(&self, outer: impl Into<Node>, inner: impl Into<Node>) -> bool {

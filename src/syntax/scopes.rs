@@ -1,20 +1,33 @@
 //! Name lookup.
 
-use super::{Program, RecordId, ScopeId, ScopeKind, SymbolId, SymbolKind};
+use std::collections::BTreeSet;
+
+use super::{
+    FunctionId, Program, RecordId, ScopeId, ScopeKind, SymbolId, SymbolKind, TemplateParameter, TemplateParameterKind,
+};
 use crate::preprocess::{TokenId, TokenKind, TokenRange};
 
 impl Program<'_> {
     /// The member `name` of `record` or of its bases.
     pub fn member(&self, record: RecordId, name: &str) -> Option<SymbolId> {
-        self.lookup_in(self[record].scope, name, 0)
+        self.lookup_in(self[record].scope, name)
     }
 
     /// Looks in `scope` and what it uses, but not in the scopes around it.
-    pub(super) fn lookup_in(&self, scope: ScopeId, name: &str, depth: u32) -> Option<SymbolId> {
-        const MAX_USING_DEPTH: u32 = 8;
-        let scope = &self[scope];
-        let used = || scope.uses.iter().find_map(|&used| self.lookup_in(used, name, depth + 1));
-        scope.names.get(name).copied().or_else(|| if depth < MAX_USING_DEPTH { used() } else { None })
+    pub(super) fn lookup_in(&self, scope: ScopeId, name: &str) -> Option<SymbolId> {
+        if let found @ Some(_) = self[scope].names.get(name) {
+            return found.copied();
+        }
+        // The specialisations of a template may derive from it, so the scopes form cycles.
+        let (mut pending, mut seen) = (Vec::from_iter(self[scope].uses.iter().rev()), BTreeSet::new());
+        while let Some(&used) = pending.pop() {
+            match self[used].names.get(name) {
+                Some(&found) => return Some(found),
+                None if seen.insert(used) => pending.extend(self[used].uses.iter().rev()),
+                None => {}
+            }
+        }
+        None
     }
 
     /// `scope` and those around it, innermost first.
@@ -32,8 +45,28 @@ impl Program<'_> {
         self.scopes_from(scope).any(|scope| self.is_template_scope(scope) || is_unnamed(scope))
     }
 
+    /// Whether the function has an instance for each of several types.
+    pub fn takes_types(&self, function: FunctionId) -> bool {
+        let takes_type = |parameter: &TemplateParameter| parameter.kind != TemplateParameterKind::Value;
+        let is_generic =
+            |scope: ScopeId| matches!(&self[scope].kind, ScopeKind::Template(list) if list.iter().any(takes_type));
+        let mut around = std::iter::successors(Some(function), |&inner| self[inner].enclosing);
+        self.scopes_from(self[function].scope).any(is_generic)
+            || around.any(|function| self[function].parameters.iter().any(|own| self.has_word(own.range, "auto")))
+    }
+
+    /// The namespaces and classes around a scope, as in `a::b::`.
+    pub fn qualifier(&self, scope: ScopeId) -> String {
+        let name = |scope: ScopeId| match &self[scope].kind {
+            ScopeKind::Namespace(name) => name.clone(),
+            &ScopeKind::Record(record) => self[record].tag.clone(),
+            _ => None,
+        };
+        self.scopes_from(scope).filter_map(name).fold(String::new(), |inner, outer| format!("{outer}::{inner}"))
+    }
+
     pub fn lookup(&self, scope: ScopeId, name: &str) -> Option<SymbolId> {
-        self.scopes_from(scope).find_map(|scope| self.lookup_in(scope, name, 0))
+        self.scopes_from(scope).find_map(|scope| self.lookup_in(scope, name))
     }
 
     /// The namespace or class that a qualifier such as `a::b` or `::a` names in `scope`.
@@ -47,7 +80,7 @@ impl Program<'_> {
             "" => ScopeId(0),
             name => inside(self.lookup(scope, name)?)?,
         };
-        names.try_fold(first, |outer, name| inside(self.lookup_in(outer, name, 0)?))
+        names.try_fold(first, |outer, name| inside(self.lookup_in(outer, name)?))
     }
 
     /// Whether the names in `range` would mean the same if it were written where the directive stands.
@@ -62,7 +95,7 @@ impl Program<'_> {
                 && self.references[token].is_none_or(|symbol| !range.contains(self[symbol].token))
         };
         range.ids().filter(is_looked_up).all(|token| {
-            let found = |scope| self.lookup_in(scope, self.text(token), 0).filter(is_declared);
+            let found = |scope| self.lookup_in(scope, self.text(token)).filter(is_declared);
             self.scopes_from(site.scope).find_map(found) == self.references[token]
         })
     }

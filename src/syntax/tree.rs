@@ -62,15 +62,18 @@ pub enum ExprKind {
     Designated(Vec<Designator>, ExprId),
     SizeOfType(Type),
     SizeOf(ExprId),
-    /// `alignof`, `noexcept`, `sizeof...` and the like.
+    /// `alignof`, `noexcept`, `sizeof...`, a trait that the compiler has built in, and the like.
     Unevaluated,
     /// `new` and `delete`, with the expressions in them.
     Heap(Option<Type>, Vec<ExprId>),
-    /// `throw`, `typeid` and `dynamic_cast`, which need the host's run-time support.
+    /// `typeid` and `dynamic_cast`, which need the host's run-time support.
     HostFeature,
+    Throw(Option<ExprId>),
     Lambda(FunctionId),
     /// `({ ... })`
     Block(StmtId),
+    /// A fold over a pack, or an `asm` statement. Either may do anything with the expressions in it.
+    Opaque(Vec<ExprId>),
     /// Holds a `Name` for each name in it.
     Unread(Vec<ExprId>),
 }
@@ -194,6 +197,12 @@ pub enum StmtKind {
     Pragma(Option<StmtId>),
 }
 
+pub struct Unreadable {
+    pub range: TokenRange,
+    /// The furthest token that reading got to.
+    pub obstacle: TokenId,
+}
+
 pub struct Site {
     pub stmt: Option<StmtId>,
     pub function: Option<FunctionId>,
@@ -269,6 +278,8 @@ pub struct Function {
     pub name_token: TokenId,
     /// From the first specifier, where `__device__` may be put, to the end of the body or the declarator.
     pub range: TokenRange,
+    /// Where its name starts, with any qualifier.
+    pub name_start: TokenId,
     pub result: Type,
     pub parameters: Vec<Parameter>,
     pub variadic: bool,

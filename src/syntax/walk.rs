@@ -39,6 +39,7 @@ impl Program<'_> {
             | ExprKind::Cast(_, operand)
             | ExprKind::CompoundLiteral(_, operand)
             | ExprKind::Designated(_, operand)
+            | ExprKind::Throw(Some(operand))
             | ExprKind::SizeOf(operand) => exprs(&[*operand]),
             ExprKind::Binary(_, left, right) | ExprKind::Assign(_, left, right) | ExprKind::Index(left, right) => {
                 exprs(&[*left, *right])
@@ -48,6 +49,7 @@ impl Program<'_> {
             ExprKind::Construct(_, parts)
             | ExprKind::List(parts)
             | ExprKind::Heap(_, parts)
+            | ExprKind::Opaque(parts)
             | ExprKind::Unread(parts) => exprs(parts),
             ExprKind::Lambda(function) => {
                 let function = &self[*function];

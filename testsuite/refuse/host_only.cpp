@@ -3,25 +3,22 @@
 #include <iostream>
 #include <vector>
 
-struct Shape {
-  virtual double area() const { return 0; }
-};
-
-void log_value(double value) { std::fprintf(stderr, "%g", value); } // error: host-only
+void log_value(double value) { std::fputs(value < 0 ? "-" : "+", stdout); } // error: host-only
 
 int checked(int x) {
-  if (x < 0) throw x; // error: host-only
-  return x;
+  try { // error: host-only
+    return x;
+  } catch (int) {
+    return 0;
+  }
 }
 
-void run(std::vector<double> &cells, Shape &shape, double (*weight)(int)) {
+void run(std::vector<double> &cells) {
 #pragma omp target teams distribute parallel for
   for (int i = 0; i < 10; i++) {
     double x = cells[i]; // error: host-only
     std::cout << x;      // error: host-only
     log_value(checked(i));
-    x += shape.area();     // error: unsupported
-    x += weight(i);        // error: unsupported
     long double wide = 0;  // error: unsupported
   }
 }
@@ -32,19 +29,12 @@ template <class Body> void forall(int n, Body body) {
 }
 
 struct Grid {
-  int size() const { return 8; }
-  void clear(std::vector<int> &flags, int *cells) {
+  void clear(std::vector<int> &flags) {
     forall(8, [&](int i) { flags[i] = 0; });      // error: host-only
-    forall(8, [=](int i) { cells[i] = size(); }); // error: unsupported
   }
 };
 
 void initialised(int length) {
 #pragma omp target
   { double cells[length] = {1, 2}; } // error: unsupported
-}
-
-template <class... Numbers> void add_up(int *sum, Numbers... numbers) {
-#pragma omp target map(sum[:1]) // error: unsupported
-  *sum = (numbers + ...);
 }

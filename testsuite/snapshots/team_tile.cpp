@@ -10,3 +10,5 @@ template <class T> T sum_reversed(const T *cells, int rows) {
   }
   return total;
 }
+
+template double sum_reversed(const double *, int);

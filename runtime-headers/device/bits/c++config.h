@@ -15,6 +15,34 @@
 #ifndef OFFRAMP_LIBSTDCXX_CONFIG
 #define OFFRAMP_LIBSTDCXX_CONFIG
 
+// The mark in offramp's copies of the other headers.
+#if defined(__NVCC__) || defined(__HIP__)
+#define OFFRAMP_BOTH_SIDES __attribute__((host)) __attribute__((device))
+#else
+#define OFFRAMP_BOTH_SIDES
+#endif
+
+// Each of libstdc++'s ways to fail stops the kernel. offramp_like_gcc.h has them for nvcc.
+#ifdef __HIP__
+#define OFFRAMP_STOPS(name, ...) __attribute__((device, noreturn)) inline void __throw_##name(__VA_ARGS__) { __builtin_trap(); }
+namespace std {
+OFFRAMP_STOPS(bad_alloc)
+OFFRAMP_STOPS(bad_array_new_length)
+OFFRAMP_STOPS(bad_optional_access)
+OFFRAMP_STOPS(bad_variant_access, bool)
+OFFRAMP_STOPS(bad_variant_access, const char *)
+OFFRAMP_STOPS(domain_error, const char *)
+OFFRAMP_STOPS(invalid_argument, const char *)
+OFFRAMP_STOPS(length_error, const char *)
+OFFRAMP_STOPS(logic_error, const char *)
+OFFRAMP_STOPS(out_of_range, const char *)
+OFFRAMP_STOPS(overflow_error, const char *)
+OFFRAMP_STOPS(runtime_error, const char *)
+template <class... _Values> OFFRAMP_STOPS(out_of_range_fmt, const char *, _Values...)
+} // namespace std
+#undef OFFRAMP_STOPS
+#endif
+
 // GCC 15 checks preconditions unless it optimises. A recent Clang has these itself.
 #if defined(__HIP__) && !defined(__CLANG_CUDA_WRAPPERS_BITS_CPP_CONFIG)
 namespace std {
@@ -26,25 +54,8 @@ __attribute__((device, noreturn)) inline void __glibcxx_assert_fail(const char *
 } // namespace std
 #endif
 
-// nvcc drops calls of GCC 14's type-generic bit counts. The user's macros are in force here, so the names are reserved.
-#if defined(__NVCC__) && defined(__CUDA_ARCH__) && __GNUC__ >= 14
-template <class _Word> constexpr int __offramp_popcount(_Word __word) {
-  return __builtin_popcountll(__word) + (sizeof(_Word) > 8 ? __builtin_popcountll((unsigned __int128)__word >> 64) : 0);
-}
-
-template <class _Word> constexpr int __offramp_ctz(_Word __word, int __if_zero = 0) {
-  return __word ? __offramp_popcount(_Word(~__word & (__word - 1))) : __if_zero;
-}
-
-template <class _Word> constexpr int __offramp_clz(_Word __word, int __if_zero = 0) {
-  const unsigned long long __high = (unsigned __int128)__word >> 64;
-  if (__high) return __builtin_clzll(__high);
-  return __word ? __builtin_clzll(__word) + 8 * int(sizeof(_Word)) - 64 : __if_zero;
-}
-
-#define __builtin_popcountg(...) ::__offramp_popcount(__VA_ARGS__)
-#define __builtin_ctzg(...) ::__offramp_ctz(__VA_ARGS__)
-#define __builtin_clzg(...) ::__offramp_clz(__VA_ARGS__)
+#if defined(__NVCC__) && defined(__CUDA_ARCH__)
+#include <offramp_gcc_builtins.h>
 #endif
 
 #endif

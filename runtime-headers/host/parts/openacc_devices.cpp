@@ -172,7 +172,8 @@ void acc_shutdown_device(int dev_num, acc_device_t dev_type) {
   if (resolved(dev_type) == vendor::device_type) shut_down(__func__, dev_num);
 }
 
-int acc_on_device(acc_device_t dev_type) { return dev_type == acc_device_host || dev_type == acc_device_none; }
+// For C and Fortran.
+extern "C" int acc_on_device(acc_device_t dev_type) { return acc_on_device(int(dev_type)); }
 
 int acc_async_test(int wait_arg) { return is_idle(__func__, wait_arg, current()); }
 int acc_async_test_device(int wait_arg, int dev_num) { return is_idle(__func__, wait_arg, dev_num); }

@@ -1,17 +1,17 @@
 //! The effects of a call on its arguments and on its object.
 
 use super::{Collector, binding_use};
-use crate::analysis::{Access, Analysis, Callee, Directness, Routine, Summary, Use, library};
-use crate::syntax::{ExprId, ExprKind, FunctionId, FunctionKind, Parameter, Type, UnaryOp};
+use crate::analysis::{Access, Analysis, Callee, Directness, Routine, Use, library};
+use crate::syntax::{ExprId, ExprKind, FunctionId, FunctionKind, Parameter, UnaryOp};
 
 impl Collector<'_> {
     /// `kind` is how the result is used.
     pub(super) fn call(&mut self, call: ExprId, callee: Option<ExprId>, arguments: &[ExprId], kind: Use) {
         let (analysis, program) = (self.analysis, self.analysis.program);
         let target = analysis.callee(call);
-        let mut summary = analysis.summary_of(target.as_ref());
+        let summary = analysis.summary_of(target.as_ref());
         self.calls |= summary;
-        let mut functions = match target {
+        let functions = match target {
             Some(Callee::User { ref functions, .. }) => functions.clone(),
             Some(Callee::Lambda(lambda)) => {
                 self.captured_by(lambda, call);
@@ -22,16 +22,6 @@ impl Collector<'_> {
             }
             Some(Callee::System(..) | Callee::Pointer) | None => Vec::new(),
         };
-        if !functions.is_empty() && callee.is_some_and(|callee| analysis.may_be_any_lambda(callee, target.as_ref())) {
-            for &lambda in &analysis.facts.lambdas_with_reference {
-                let own = program[lambda].parameters.len() == arguments.len();
-                if own && analysis.changes_a_parameter(lambda) {
-                    summary |= Summary { writes: true, reads: true, writes_parameter: true, ..Summary::default() };
-                    self.calls |= summary;
-                    functions.push(lambda);
-                }
-            }
-        }
         let gives_value = |&function: &FunctionId| program[function].result.is_scalar();
         let gives_reference = |&function: &FunctionId| program[function].result.is_reference();
         let is_value = functions.iter().all(gives_value) && !functions.iter().any(gives_reference);
@@ -175,17 +165,6 @@ impl Analysis<'_> {
             Some(index) => declared.parameters.get(index).map_or(Use::Read, |own| binding_use(&own.ty)),
         };
         summary.writes && (kind == Use::Escape || (kind == Use::ConstEscape && summary.writes_const))
-    }
-
-    /// Whether the call is of a variable whose type is not known, such as a template's parameter.
-    fn may_be_any_lambda(&self, callee: ExprId, target: Option<&Callee>) -> bool {
-        matches!(target, Some(Callee::User { sure: false, .. }))
-            && self.program.variable(callee).is_some_and(|variable| self.program[variable].ty.is_unknown())
-    }
-
-    fn changes_a_parameter(&self, lambda: FunctionId) -> bool {
-        let may_change = |ty: &Type| binding_use(ty) == Use::Escape || self.may_hide_reference(ty);
-        self.program[lambda].parameters.iter().any(|parameter| may_change(&parameter.ty)) && self.summary(lambda).writes
     }
 
     fn may_take_reference(&self, callee: Option<&Callee>) -> bool {

@@ -2,6 +2,7 @@
 //! compile until its effects are decided.
 
 mod call;
+mod hidden;
 mod summary;
 
 use std::collections::HashSet;
@@ -16,6 +17,12 @@ use crate::syntax::{
 fn collect(analysis: &Analysis, node: Node) -> Effects {
     let mut collector = Collector { analysis, accesses: Vec::new(), seen: HashSet::new(), calls: Summary::default() };
     collector.node(node);
+    if let Node::Expr(expr) = node
+        && analysis.sites.is_some()
+        && analysis.program.exprs_in(expr).any(|part| !analysis.program.type_of(part).decayed().is_scalar())
+    {
+        collector.hidden_calls(node);
+    }
     Effects::new(collector.accesses, collector.calls)
 }
 
@@ -83,9 +90,11 @@ impl Collector<'_> {
             Node::Expr(expr) => return self.expr(expr, Use::Read),
             Node::Stmt(stmt) => stmt,
         };
+        self.hidden_calls(node);
         match &self.analysis.program[stmt].kind {
             StmtKind::Declaration(variables) => variables.iter().for_each(|&variable| self.declared(variable)),
             &StmtKind::RangeFor { variable, range, body } => {
+                [variable, range].into_iter().for_each(|part| self.hidden_calls(part.into()));
                 self.iterated(variable, range, body);
                 self.node(body.into());
             }
@@ -121,13 +130,13 @@ impl Collector<'_> {
         self.place(container, container, if holds_elements { Directness::Direct } else { Directness::Either }, kind);
     }
 
-    fn declared(&mut self, variable: SymbolId) {
-        let variable = &self.analysis.program[variable];
+    fn declared(&mut self, symbol: SymbolId) {
+        let variable = &self.analysis.program[symbol];
         if let Some(length) = variable.ty.length() {
             self.expr(length, Use::Read);
         }
         if !variable.ty.is_reference() {
-            self.calls |= self.analysis.construction_summary(&variable.ty);
+            self.calls |= self.analysis.construction_summary(symbol);
         }
         self.implicit_calls(self.analysis.unpacking(variable), variable.initializer.as_slice());
         if let Some(initializer) = variable.initializer {
@@ -297,7 +306,11 @@ impl Collector<'_> {
                 self.children(expr);
             }
             ExprKind::HostFeature => self.calls |= Summary::unknown(),
-            ExprKind::Unread(names) => {
+            ExprKind::Throw(_) => {
+                self.calls |= Summary::unknown();
+                self.children(expr);
+            }
+            ExprKind::Opaque(names) | ExprKind::Unread(names) => {
                 self.calls |= Summary::unknown();
                 names.iter().for_each(|&name| self.expr(name, Use::Escape));
             }

@@ -3,7 +3,7 @@
 use crate::analysis::{Access, Analysis, Callee, Directness, Effects, Routine, Summary, Use};
 use crate::directive::{Construct, Model, Tag};
 use crate::semantics::RoutineLevel;
-use crate::syntax::{ExprId, ExprKind, FunctionId, FunctionKind, Node, SymbolId, SymbolKind, Type, TypeKind, UnaryOp};
+use crate::syntax::{ExprId, ExprKind, FunctionId, FunctionKind, Node, SymbolId, SymbolKind, TypeKind, UnaryOp};
 
 impl Analysis<'_> {
     pub fn summary_of(&self, callee: Option<&Callee>) -> Summary {
@@ -33,11 +33,18 @@ impl Analysis<'_> {
         self.summary_of(self.callee(expr).as_ref())
     }
 
-    /// What making and destroying an object of a known class may do.
-    pub fn construction_summary(&self, ty: &Type) -> Summary {
-        let program = self.program;
-        let Some(record) = ty.innermost().record() else { return Summary::default() };
+    /// What making and destroying a variable may do.
+    pub fn construction_summary(&self, variable: SymbolId) -> Summary {
+        let (program, ty) = (self.program, &self.program[variable].ty);
         let mut summary = self.summary_of(self.special_members(ty).as_ref());
+        if self.sites.is_some() && !ty.innermost().is_scalar() {
+            let mut functions = self.special_calls_at(program[variable].token, FunctionKind::Constructor);
+            // Its destructor is among those at the end of its block.
+            let end = program.end_of_block(program[variable].token);
+            functions.extend(self.special_calls_at(end, FunctionKind::Destructor));
+            functions.into_iter().for_each(|function| summary |= self.summary(function));
+        }
+        let Some(record) = ty.innermost().record() else { return summary };
         let fields = self.parts(&TypeKind::Record(record).into()).into_iter().flat_map(|part| &program[part].fields);
         let defaults = fields.filter_map(|&field| program[field].initializer);
         defaults.for_each(|value| summary |= self.default_summary(value));
@@ -90,10 +97,20 @@ impl Analysis<'_> {
 
     /// Whether `node` calls one of the user's functions, or holds a lambda, that asks how it is called.
     pub fn needs_context(&self, node: impl Into<Node>) -> bool {
-        self.program.exprs_in(node).any(|expr| match (self.callee(expr), &self.program[expr].kind) {
-            (_, &ExprKind::Lambda(lambda)) => self.summary(lambda).needs_context(),
-            (Some(Callee::System(..)), _) => false,
-            (callee, _) => self.summary_of(callee.as_ref()).needs_context(),
+        let program = self.program;
+        let is_asked_at = |node: Node| {
+            let calls = self.sites.map(|sites| sites.calls_at(program, program.range(node).start));
+            calls.is_some_and(|calls| {
+                calls.direct.iter().chain(&calls.indirect).any(|&id| self.summary(id).needs_context())
+            })
+        };
+        program.descendants(node).any(|node| match node {
+            Node::Expr(expr) => match (self.callee(expr), &program[expr].kind) {
+                (_, &ExprKind::Lambda(lambda)) => self.summary(lambda).needs_context(),
+                (Some(Callee::System(..)), _) => is_asked_at(node),
+                (callee, _) => self.summary_of(callee.as_ref()).needs_context(),
+            },
+            Node::Stmt(_) => is_asked_at(node),
         })
     }
 
@@ -122,7 +139,17 @@ impl Analysis<'_> {
                 _ => Summary::unknown(),
             };
         };
+        if self.sites.is_some_and(|sites| !sites.reached.functions.contains(&id))
+            && function.kind != FunctionKind::Lambda
+        {
+            return Summary::unknown();
+        }
         let Effects { mut accesses, calls: mut summary, .. } = self.effects(body);
+        // Its head makes and destroys its members and bases.
+        if let Some(head) = self.sites.map(|sites| sites.calls_at(program, function.name_token)) {
+            head.direct.iter().chain(&head.indirect).for_each(|&callee| summary |= self.summary(callee));
+            summary |= if head.is_opaque { Summary::unknown() } else { Summary::default() };
+        }
         // A lambda's captures are made where it stands.
         for &initializer in function.member_initializers.iter().filter(|_| function.kind != FunctionKind::Lambda) {
             let mut effects = self.effects(initializer);
@@ -144,7 +171,7 @@ impl Analysis<'_> {
             program.stmts_in(body).filter(|&stmt| program.is_construct(stmt, Construct::Parallel)).collect();
         let mut outside =
             program.exprs_in(body).filter(|&expr| !regions.iter().any(|&region| program.encloses(region, expr)));
-        summary.is_orphaned = summary.is_orphaned && outside.any(|expr| self.call_summary(expr).is_orphaned);
+        summary.is_orphaned &= regions.is_empty() || outside.any(|expr| self.call_summary(expr).is_orphaned);
         for index in program.directives_in(function.range) {
             summary |= self.directive_summary(index);
         }

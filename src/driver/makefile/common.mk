@@ -26,10 +26,10 @@ WRITE_RESPONSE_FILE = $(file >$@,$(foreach part,$^,"$(QUOTED_DIR)/$(part)") $(LI
 .DELETE_ON_ERROR:
 .SUFFIXES:
 all: program
-runtime: $(RUNTIME_LIBRARY) $(TOOLS)
+runtime: $(RUNTIME_LIBRARY)
 
 clean:
-	rm -rf build program link.rsp $(RUNTIME_LIBRARY) $(RUNTIME_OBJECTS) $(TOOLS)
+	rm -rf build program link.rsp $(RUNTIME_LIBRARY) $(RUNTIME_OBJECTS)
 
 build:
 	mkdir -p $@
@@ -39,6 +39,3 @@ $(RUNTIME_OBJECTS): %.o: %.cpp $(RUNTIME_HEADERS)
 
 $(RUNTIME_LIBRARY): $(RUNTIME_OBJECTS)
 	rm -f $@ && $(AR) rcs $@ $^
-
-$(RUNTIME)/tools/%: $(RUNTIME)/tools/%.cpp
-	$(CXX) @TOOL_FLAGS@ $< -o $@

@@ -9,9 +9,3 @@ CHIPS = $(foreach a,$(subst $(comma), ,$(ARCH)),'-gencode=arch=$(a:sm_%=compute_
 DEVICE_COMPILER = $(COMPILER) $(CHIPS)
 LINK_DEVICE_CODE = $(DEVICE_COMPILER) @DEVICE_LINK@ $^ -o $@
 OPENMP_LIBRARY = -lgomp
-
-# nvcc drops C++ device code that reaches what only the host has, with no message. Its intermediate files show that.
-TOOLS = $(RUNTIME)/tools/dropped
-MAKE_ROOM_TO_KEEP = rm -rf $@.kept && mkdir $@.kept
-KEEP = --keep --keep-dir $@.kept
-REFUSE_DROPPED_CODE = $(TOOLS) $@.kept/*.cudafe1.gpu >&2 && rm -r $@.kept

@@ -1,6 +1,8 @@
 //! C++ functions that kernels call: marks them for the device, and rewrites their bodies in place.
 
-use super::closure;
+use std::collections::BTreeSet;
+
+use super::{accessors, closure};
 use crate::emit::code::Code;
 use crate::emit::device::{DeviceWriter, arrays};
 use crate::emit::emitter::Emitter;
@@ -9,25 +11,30 @@ use crate::emit::types::Types;
 use crate::plan::DeviceFunction;
 use crate::preprocess::TokenRange;
 use crate::rewrite::Edits;
-use crate::syntax::{FunctionId, FunctionKind, Node, Parameter};
+use crate::syntax::{FunctionId, Node, Parameter};
 
 pub fn mark_functions(emitter: &Emitter, edits: &mut Edits) {
-    let program = emitter.program;
-    for function in &emitter.plan.functions {
-        if emitter.has_device_alias(function) {
-            declare_device_alias(emitter, function, edits);
-            if function.definition.is_none() {
-                continue;
-            }
+    let (program, plan) = (emitter.program, emitter.plan);
+    let mut aliased = BTreeSet::new();
+    for function in plan.functions.iter().filter(|function| emitter.has_device_alias(function)) {
+        declare_device_alias(emitter, function, edits);
+        aliased.extend(function.declarations.iter().filter(|_| function.definition.is_none()));
+    }
+    for declaration in plan.marked.difference(&aliased).map(|&id| &program[id]) {
+        // What is defaulted in its class follows its callers.
+        let is_inferred = declaration.traits.is_generated && declaration.name_start == declaration.name_token;
+        if !(declaration.traits.is_marked || is_inferred) {
+            edits.before(declaration.range.start, "__host__ __device__ ");
         }
-        for declaration in function.declarations.iter().map(|&declaration| &program[declaration]) {
-            let traits = declaration.traits;
-            if !(traits.is_marked || traits.is_generated || declaration.kind == FunctionKind::Lambda) {
-                edits.before(declaration.range.start, "__host__ __device__ ");
-            }
-        }
+    }
+    for function in &plan.functions {
         function.definition.into_iter().for_each(|definition| edit_definition(emitter, function, definition, edits));
     }
+    for braces in plan.stubs.iter().filter_map(|&id| program[id].body).map(|body| program[body].range) {
+        edits.after(braces.start, "\n#if OFFRAMP_HOST_PASS\n");
+        edits.before(braces.end - 1, "#else\nOFFRAMP_STOP(\"only the host has this function\");\n#endif");
+    }
+    plan.tables.iter().for_each(|&table| accessors::define(emitter, table, edits));
 }
 
 fn declare_device_alias(emitter: &Emitter, function: &DeviceFunction, edits: &mut Edits) {
@@ -66,7 +73,10 @@ fn edit_definition(emitter: &Emitter, function: &DeviceFunction, id: FunctionId,
     let braces = program[body].range;
     let mut device = DeviceWriter::new(Types::for_function(emitter), &function.body, id);
     let closure = emitter.plan.closures.iter().find(|closure| closure.lambda == id);
-    closure.into_iter().for_each(|closure| closure::drop_this(emitter, closure, &mut device.text.edits));
+    closure.into_iter().for_each(|closure| closure::replace_this(emitter, closure, &mut device.text.edits));
+    if let Some(closure) = closure.filter(|_| function.is_restructured) {
+        closure::replace_this(emitter, closure, edits);
+    }
     let initializers =
         definition.member_initializers.iter().filter(|_| closure.is_none()).map(|&expr| Node::Expr(expr));
     device.apply_rewrites(&device.with_clauses(body).into_iter().chain(initializers).collect::<Vec<_>>());

@@ -52,7 +52,7 @@ fn in_place(host: &HostWriter, region: &Region, kernel: &Kernel, code: &mut Code
     code.close();
     code.close_with(";");
 
-    let tag = declare_tag(emitter, &kernel.name, region.function, edits);
+    let tag = declare_tag(emitter, &kernel.name, Some(region.function), edits);
     let head = format!("offramp::launch<{tag}, {name}, {}>", kernel.max_threads.unwrap_or(0));
     let arguments: Vec<_> = [host.op.clone(), launch.shape].into_iter().chain(launch.arguments).collect();
     code.go_to(emitter.program.presumed(kernel.token));

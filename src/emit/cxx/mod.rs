@@ -1,8 +1,10 @@
 //! Device code in a C++ file: kernels in place, and functions that both sides share.
 
+mod accessors;
 mod closure;
 mod functions;
 mod launcher;
+pub mod standard;
 mod tags;
 
 pub use launcher::launch;
@@ -20,7 +22,7 @@ pub fn edit(emitter: &Emitter, edits: &mut Edits) {
     edits.hoist(&format!("<{header}>"));
     edits.extend(&emitter.renamed);
     emitter.plan.closures.iter().for_each(|own| closure::wrap(emitter, own, edits));
-    closure::name_local_classes(emitter, edits);
+    tags::name_arguments(emitter, edits);
     functions::mark_functions(emitter, edits);
 }
 
@@ -35,6 +37,9 @@ fn prologue(emitter: &Emitter, header: &str) -> String {
     // The standard library reads its settings once, and the runtime's headers now come first.
     let first_lines = unit.system_includes.iter().take(1).flat_map(|include| include.lines.lines());
     first_lines.filter(|line| line.starts_with("#define _GLIBCXX_")).for_each(|line| code.line(line));
+    if emitter.plan.has_host_instances {
+        code.line("#include <offramp_host_instances.h>");
+    }
     code.hide_macros(&flagged);
     let mut headers = vec![header];
     let is_included = |header: &str| unit.system_includes.iter().any(|include| include.header == header);

@@ -5,8 +5,9 @@ use crate::rewrite::Edits;
 use crate::syntax::{FunctionId, ScopeKind, TemplateParameter, TemplateParameterKind};
 
 /// Declares a type at file scope, and returns how the instance of `function` at hand spells its own.
-pub fn declare_tag(emitter: &Emitter, name: &str, function: FunctionId, edits: &mut Edits) -> String {
-    let (tag, arguments) = (emitter.fresh(name), template_arguments(emitter, function, edits));
+pub fn declare_tag(emitter: &Emitter, name: &str, function: Option<FunctionId>, edits: &mut Edits) -> String {
+    let tag = emitter.fresh(name);
+    let arguments = function.map_or(Vec::new(), |function| template_arguments(emitter, function, edits));
     let head = if arguments.is_empty() { "" } else { "template <class...> " };
     edits.prologue(format!("namespace {{ {head}struct {tag}; }}"));
     if arguments.is_empty() { tag } else { format!("{tag}<{}>", arguments.join(", ")) }
@@ -15,7 +16,7 @@ pub fn declare_tag(emitter: &Emitter, name: &str, function: FunctionId, edits: &
 /// What tells the instances of a function apart, so that each has a kernel of its own.
 fn template_arguments(emitter: &Emitter, function: FunctionId, edits: &mut Edits) -> Vec<String> {
     let program = emitter.program;
-    let has_local_types = !(emitter.plan.closures.is_empty() && emitter.plan.local_classes.is_empty());
+    let has_local_types = !emitter.plan.local_classes.is_empty();
     let nameable = |ty: String| if has_local_types { format!("offramp::Name<{ty}>") } else { ty };
     let argument = |parameter: &TemplateParameter| {
         let name = &parameter.name;
@@ -43,4 +44,20 @@ fn template_arguments(emitter: &Emitter, function: FunctionId, edits: &mut Edits
         Some(if has("...") { format!("offramp::Types<{ty}...>") } else { ty })
     });
     lists.flatten().map(argument).chain(generic).collect()
+}
+
+/// Lets a tag have the user's local and private types among its arguments.
+pub fn name_arguments(emitter: &Emitter, edits: &mut Edits) {
+    let program = emitter.program;
+    for &(record, function) in &emitter.plan.local_classes {
+        let (Some(name), Some(range)) = (&program[record].tag, program[record].definition) else { continue };
+        let Some(brace) = range.ids().rev().find(|&token| program.text(token) == "}") else { continue };
+        let tag =
+            declare_tag(emitter, &format!("{name}_line_{}", program.presumed(range.start).line), Some(function), edits);
+        edits.before(brace, format!(" public: using OfframpName = offramp::Types<{name}, {tag}>; "));
+    }
+    for exposed in &emitter.plan.exposed {
+        edits.before(exposed.declaration.start, "public: ");
+        edits.after(exposed.declaration.end - 1, format!(" {}:", exposed.access));
+    }
 }

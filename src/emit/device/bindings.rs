@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::from_c;
 use super::writer::DeviceWriter;
-use crate::emit::names;
 use crate::plan::{CaptureMode, Closure};
 use crate::preprocess::{TokenId, TokenRange};
 use crate::source::quote;
@@ -115,8 +114,7 @@ impl DeviceWriter<'_> {
         let (program, scope) = (self.program, self.program[symbol].scope);
         let is_qualified = matches!(program.text(token - 1), "::" | "." | "->");
         let has_path = matches!(program[scope].kind, ScopeKind::Namespace(_) | ScopeKind::Record(_));
-        (has_path && !is_qualified)
-            .then(|| format!("::{}{}", names::qualifier(program, scope), self.emitter.name(symbol)))
+        (has_path && !is_qualified).then(|| format!("::{}{}", program.qualifier(scope), self.emitter.name(symbol)))
     }
 
     fn closure(&self) -> Option<&Closure> {

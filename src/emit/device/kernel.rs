@@ -213,6 +213,9 @@ impl DeviceWriter<'_> {
         } else if self.aligned.contains(&symbol) {
             argument = format!("offramp::aligned({argument})");
         }
+        if program.is_pack(symbol) {
+            return Parameter::new(&name, format!("{}...", ty.id()), argument + "...");
+        }
         Parameter { name, ty, argument }
     }
 

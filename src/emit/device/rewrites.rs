@@ -11,6 +11,8 @@ use crate::plan::{Group, Place, Query, Rewrite, Variable};
 use crate::preprocess::TokenRange;
 use crate::syntax::{ExprKind, Node, StmtId};
 
+const STOP: &str = "OFFRAMP_STOP(\"device code cannot throw\")";
+
 enum Change<'p> {
     Planned(&'p Rewrite),
     /// Whatever this node needs to be valid for a GPU's C++ compiler.
@@ -23,7 +25,7 @@ fn order(change: &Change) -> u8 {
         Change::Planned(Rewrite::ByLeader { .. }) => 4,
         Change::Planned(Rewrite::Hoisted(_) | Rewrite::Constant(_)) => 3,
         Change::Language(_) => 2,
-        Change::Planned(Rewrite::ValueOf { .. }) => 1,
+        Change::Planned(Rewrite::ValueOf) => 1,
         Change::Planned(_) => 0,
     }
 }
@@ -98,10 +100,7 @@ impl DeviceWriter<'_> {
             }
             Rewrite::This => self.this.clone(),
             &Rewrite::Global(symbol) => self.global(symbol),
-            &Rewrite::ValueOf { is_lvalue } => {
-                let value = format!("offramp::value_of({})", self.text.range(range));
-                if is_lvalue { format!("offramp::as_constant({value})") } else { value }
-            }
+            Rewrite::ValueOf => format!("offramp::value_of({})", self.text.range(range)),
             Rewrite::Constant(value) if program.text(range.start - 1) == "=" => value.to_string(),
             Rewrite::Constant(value) => format!("({value})"),
             &Rewrite::Private(variable) => self.variable_name(variable),
@@ -109,11 +108,18 @@ impl DeviceWriter<'_> {
             &Rewrite::Query(Query::Size(group)) => format!("int({})", self.size(group)),
             &Rewrite::Query(Query::IsActive(group)) => format!("int({} > 1)", self.size(group)),
             Rewrite::Library(name) => format!("offramp::{name}"),
-            Rewrite::Algorithm(name) => format!("offramp::algorithm::{name}"),
+            Rewrite::Discarded => "offramp::never();".into(),
+            Rewrite::Stop => STOP.into(),
+            &Rewrite::StopUnless { test, wanted, value } => {
+                let [yes, no] = if wanted { ["void()", STOP] } else { [STOP, "void()"] };
+                format!("({} ? {yes} : {no}, {})", self.text.operand(test), self.text.inline(value))
+            }
+            &Rewrite::OnDevice(text) => text.into(),
+            Rewrite::Accessor => format!("{}()", names::on_device(program.text(range.start))),
             Rewrite::Table => format!("OFFRAMP_TABLE({})", self.text.range(range)),
             &Rewrite::Lambda(variable) => self.emitter.name(variable),
             &Rewrite::Variant(function) => {
-                let name = names::qualifier(program, program[function].home) + &self.emitter.function_name(function);
+                let name = program.qualifier(program[function].home) + &self.emitter.function_name(function);
                 let is_device_only = self.is_kernel || self.emitter.is_c();
                 if is_device_only { name } else { format!("OFFRAMP_EITHER({name}, {})", self.text.words(range)) }
             }

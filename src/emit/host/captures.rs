@@ -17,7 +17,12 @@ impl<'a> HostWriter<'a> {
             let Some(function) = by_type(capture.passing) else { continue };
             let (Some(symbol), Some(flags)) = (capture.symbol, &capture.implicit) else { continue };
             let (flags, label) = (data_clauses::flags(flags), quote(&emitter.program[symbol].name));
-            code.line(format!("offramp::{function}({op}, {flags}, {label}, {});", self.root(Some(symbol))));
+            let call = format!("offramp::{function}({op}, {flags}, {label}, {})", self.root(Some(symbol)));
+            code.line(if emitter.program.is_pack(symbol) {
+                format!("offramp::Each{{({call}, 0)...}};")
+            } else {
+                call + ";"
+            });
         }
         for symbol in region.results() {
             code.line(format!("offramp::expect_result({op}, {});", self.root(Some(symbol))));

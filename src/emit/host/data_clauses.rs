@@ -5,7 +5,7 @@ use crate::analysis::is_nameable;
 use crate::directive::Argument;
 use crate::emit::code::Code;
 use crate::emit::emitter::Emitter;
-use crate::emit::{names, paths};
+use crate::emit::paths;
 use crate::plan::{Bounds, DataFlag, DataItem, Length, Path, PathStep};
 use crate::preprocess::TokenRange;
 use crate::rewrite::Edits;
@@ -155,7 +155,7 @@ fn mapper_name(emitter: &Emitter, mapper: usize) -> String {
     let (program, site) = (emitter.program, &emitter.program.sites[&emitter.plan.mappers[mapper].directive]);
     let is_template = program.scopes_from(site.scope).any(|scope| program.is_template_scope(scope));
     let is_outside = site.function.is_none() && !is_template && !emitter.is_c();
-    let qualifier = if is_outside { names::qualifier(program, site.scope) } else { String::new() };
+    let qualifier = if is_outside { program.qualifier(site.scope) } else { String::new() };
     qualifier + &emitter.mappers[mapper]
 }
 

@@ -29,6 +29,10 @@ pub fn edit(emitter: &Emitter, launch: Launcher, edits: &mut Edits) {
     for &index in &plan.removed_directives {
         edits.replace(TokenRange::single(program.directives[index].token), emitter.directive_comment(index));
     }
+    for &index in &plan.uninstantiated {
+        let text = format!("{}\nif (offramp_never_instantiated()) {{}} else", emitter.directive_comment(index));
+        edits.replace(TokenRange::single(program.directives[index].token), text);
+    }
     for &(index, clause) in &plan.host_requirements {
         let pragma = format!("#pragma omp requires {}", program.unit.spell(clause));
         edits.replace(TokenRange::single(program.directives[index].token), pragma);

@@ -3,8 +3,8 @@
 use super::operation::margin_for;
 use super::writer::HostWriter;
 use crate::emit::code::Code;
+use crate::emit::paths;
 use crate::emit::text::Text;
-use crate::emit::{names, paths};
 use crate::plan::{HostDirective, Operation, Region, Shadow};
 use crate::preprocess::{TokenId, TokenRange};
 use crate::rewrite::Edits;
@@ -36,7 +36,7 @@ pub fn edit(host: &HostWriter, operation: &Operation, region: &Region, code: &mu
     }
     version.spare_tokens.iter().for_each(|&token| edits.replace(TokenRange::single(token), ""));
     for &(callee, variant) in &version.variants {
-        let scope = if emitter.is_c() { String::new() } else { names::qualifier(program, program[variant].home) };
+        let scope = if emitter.is_c() { String::new() } else { program.qualifier(program[variant].home) };
         edits.replace(callee, scope + &program[variant].name);
     }
     if version.has_own_team {

@@ -53,7 +53,7 @@ impl Walker<'_> {
             return variable.initializer.into_iter().for_each(|initializer| self.quote(initializer));
         };
         let binding = self.binding(symbol);
-        if self.analysis.construction_summary(&variable.ty).writes {
+        if self.analysis.construction_summary(symbol).writes {
             self.move_to_memory(binding);
         }
         let Some(initializer) = variable.initializer else { return };

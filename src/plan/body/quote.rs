@@ -1,13 +1,12 @@
 //! The user's code where its text is emitted whole: what it captures, and which parts must be rewritten.
 
 use super::walker::{Home, Walker};
-use crate::analysis::{Callee, Directness, Routine, Use, atomic, supplied_algorithm};
+use crate::analysis::{Callee, Directness, Routine, Use, atomic};
 use crate::directive::{ClauseKind, Construct, Tag};
 use crate::plan::{Addressing, Group, Query, Rewrite, VariableId, WindowId};
 use crate::preprocess::{TokenId, TokenRange};
 use crate::syntax::{
-    Constness, ExprId, ExprKind, FunctionId, Node, Parameter, ScopeKind, StmtId, StmtKind, SymbolId, SymbolKind,
-    TypeKind, UnaryOp,
+    Constness, ExprId, ExprKind, FunctionId, Node, ScopeKind, StmtId, StmtKind, SymbolId, SymbolKind, TypeKind, UnaryOp,
 };
 
 /// Functions of a complex number that need both its parts.
@@ -109,8 +108,19 @@ impl Walker<'_> {
     fn rewrite_within(&mut self, node: Node, mut in_lambda: bool, replaced: &mut Vec<TokenRange>) {
         let program = self.program;
         match node {
+            Node::Stmt(stmt) if self.input.discarded.contains(&stmt) => {
+                replaced.push(program[stmt].range);
+                return self.rewrite(program[stmt].range, Rewrite::Discarded);
+            }
             Node::Stmt(stmt) => self.rewrite_statement(stmt),
+            Node::Expr(expr) if matches!(program[expr].kind, ExprKind::Throw(_)) => {
+                replaced.push(program[expr].range);
+                return self.rewrite(program[expr].range, Rewrite::Stop);
+            }
             Node::Expr(expr) => {
+                if let Some(value) = program.device_constant(expr) {
+                    return self.rewrite(program[expr].range, Rewrite::OnDevice(if value { "1" } else { "0" }));
+                }
                 if let Some(copy) = self.substitute(expr) {
                     replaced.push(program[expr].range);
                     return self.rewrite(program[expr].range, Rewrite::Private(copy));
@@ -118,9 +128,20 @@ impl Walker<'_> {
                 // A clause may have given the code a copy of its own.
                 let is_copied = |name: TokenId| program.references[name].is_some_and(|symbol| self.is_bound(symbol));
                 let is_table = |name| self.analysis.names_table(name) && !is_copied(name);
-                if matches!(program[expr].kind, ExprKind::Name(name) if is_table(name)) {
+                if let ExprKind::Name(name) = program[expr].kind
+                    && is_table(name)
+                {
+                    let named = program.references[name].map_or_else(
+                        || self.analysis.statics_named(program.text(name)).collect(),
+                        |symbol| vec![symbol],
+                    );
                     replaced.push(program[expr].range);
-                    return self.rewrite(program[expr].range, Rewrite::Table);
+                    if !named.iter().any(|&symbol| self.analysis.is_defined_outside(symbol)) {
+                        return self.rewrite(program[expr].range, Rewrite::Table);
+                    }
+                    // A specialisation of the class has a member of its own.
+                    self.out.body.tables.extend(self.analysis.statics_named(program.text(name)));
+                    return self.rewrite(TokenRange::single(name), Rewrite::Accessor);
                 }
                 if let Some(variable) = program.variable(expr).filter(|_| program.skip_parens(expr) == expr) {
                     return self.rewrite_variable(expr, variable);
@@ -205,14 +226,21 @@ impl Walker<'_> {
             }
             ExprKind::Call(callee, arguments) => {
                 self.rewrite_call(expr, *callee, in_lambda);
-                self.pass_constants_by_value(expr, arguments);
+                self.pass_constants_by_value(arguments);
             }
-            ExprKind::Construct(_, arguments) => self.pass_constants_by_value(expr, arguments),
-            &ExprKind::Conditional(_, yes, no) => self.pass_constants_by_value(expr, &[yes, no]),
+            ExprKind::Construct(_, arguments) => self.pass_constants_by_value(arguments),
+            &ExprKind::Conditional(test, yes, no) => {
+                let throws = |operand| matches!(program.kind_of(operand), ExprKind::Throw(_));
+                if throws(yes) != throws(no) {
+                    let (wanted, value) = if throws(no) { (true, yes) } else { (false, no) };
+                    self.rewrite(program[expr].range, Rewrite::StopUnless { test, wanted, value });
+                }
+                self.pass_constants_by_value(&[yes, no])
+            }
             &ExprKind::Binary(_, left, right) | &ExprKind::Assign(_, left, right)
                 if !program.type_of(expr).is_scalar() =>
             {
-                self.pass_constants_by_value(expr, &[left, right]);
+                self.pass_constants_by_value(&[left, right]);
             }
             &ExprKind::Unary(UnaryOp::Address, operand) if self.is_outside_constant(operand) => {
                 let message = "the address of a constant from outside the function is not supported in device code";
@@ -229,24 +257,21 @@ impl Walker<'_> {
         self.program.records.iter().any(|record| record.definition.is_some_and(holds))
     }
 
+    /// One that is no table, and so has no address on the device.
     fn is_outside_constant(&self, expr: ExprId) -> bool {
         let program = self.program;
-        program.variable(expr).is_some_and(|variable| {
+        let is_table = matches!(*program.kind_of(expr), ExprKind::Name(name) if self.analysis.names_table(name));
+        program.variable(expr).filter(|_| !is_table).is_some_and(|variable| {
             let is_local = program[self.input.function].range.contains(program[variable].token);
             program[variable].is_static() && !is_local && program.symbol_constness(variable) == Constness::Constant
         })
     }
 
-    fn pass_constants_by_value(&mut self, expr: ExprId, operands: &[ExprId]) {
+    fn pass_constants_by_value(&mut self, operands: &[ExprId]) {
         let program = self.program;
-        let is_rvalue = |parameter: &Parameter| program.has_word(parameter.range, "&&");
-        let takes_rvalue = |&function: &FunctionId| program[function].parameters.iter().any(is_rvalue);
         for &operand in operands.iter().filter(|_| !program.is_c()) {
             if self.is_outside_constant(operand) {
-                let callee = self.analysis.callee(expr);
-                let is_lvalue =
-                    matches!(callee, Some(Callee::User { functions, .. }) if functions.iter().any(takes_rvalue));
-                self.rewrite(program[operand].range, Rewrite::ValueOf { is_lvalue });
+                self.rewrite(program[operand].range, Rewrite::ValueOf);
             }
         }
     }
@@ -265,11 +290,13 @@ impl Walker<'_> {
             let function = self.analysis.functions_named(variant).first().copied();
             return function.into_iter().for_each(|function| self.rewrite(range, Rewrite::Variant(function)));
         }
-        if let ExprKind::Call(_, arguments) = &program[call].kind
-            && range.ids().map(|token| program.text(token)).eq(["std", "::", program.text(name)])
-            && let Some(algorithm) = supplied_algorithm(program.text(name), arguments.len())
+        if let Some((start, text)) = program.printing(call) {
+            return self.rewrite(start, Rewrite::OnDevice(text));
+        }
+        if matches!(&program[call].kind, ExprKind::Call(_, arguments) if arguments.len() == 3)
+            && program.spell(callee) == "std::hypot"
         {
-            return self.rewrite(range, Rewrite::Algorithm(algorithm));
+            return self.rewrite(range, Rewrite::Library("hypot"));
         }
         match self.analysis.callee(call) {
             Some(Callee::System(_, Routine::Supplied { name, .. } | Routine::TeamQuery(name))) => {
@@ -287,7 +314,7 @@ impl Walker<'_> {
                     self.rewrite(program[call].range, Rewrite::Query(query))
                 }
             }
-            Some(Callee::User { functions, .. }) if self.is_call_on_this(name, &functions) => {
+            _ if self.is_call_on_this(name) => {
                 self.out.captured.insert(None);
                 self.rewrite(range, Rewrite::Member);
             }
@@ -296,14 +323,16 @@ impl Walker<'_> {
     }
 
     /// Whether a kernel calls, by `name` alone, a method of the object that its function is a member of.
-    fn is_call_on_this(&self, name: TokenId, functions: &[FunctionId]) -> bool {
+    fn is_call_on_this(&self, name: TokenId) -> bool {
         let (program, named) = (self.program, self.program.references[name]);
         let Some(class) = program[self.input.function].record.filter(|_| self.input.rules.is_some()) else {
             return false;
         };
-        named.is_some_and(|symbol| !program.overloads(symbol).is_empty())
-            && functions.iter().any(|&function| program.member(class, &program[function].name) == named)
-            && !functions.iter().any(|&function| program[function].traits.is_static)
+        let overloads = named.map_or(&[][..], |symbol| program.overloads(symbol));
+        let is_in_class = |&&function: &&FunctionId| program[function].name_start == program[function].name_token;
+        let mut methods = overloads.iter().filter(is_in_class);
+        program.member(class, program.text(name)) == named
+            && methods.any(|&function| !program[function].traits.is_static)
     }
 
     fn rewrite_cached(&mut self, expr: ExprId) {

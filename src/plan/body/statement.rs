@@ -16,6 +16,10 @@ impl Walker<'_> {
     }
 
     fn statement(&mut self, stmt: StmtId, out: &mut Vec<Step>) {
+        if self.input.discarded.contains(&stmt) {
+            self.quote(stmt);
+            return out.push(Step::Code(stmt));
+        }
         if let Some((subject, arrays)) = self.open_passes(stmt) {
             let mut steps = Vec::new();
             self.contents(subject.body, &mut steps);
@@ -35,6 +39,7 @@ impl Walker<'_> {
     /// The steps for the body of a construct or a control statement, without its braces.
     pub(super) fn contents(&mut self, stmt: StmtId, out: &mut Vec<Step>) {
         self.scoped(|walker| match &walker.program[stmt].kind {
+            _ if walker.input.discarded.contains(&stmt) => walker.statement(stmt, out),
             StmtKind::Block(items) if matches!(walker.state.mode, Mode::Single(_)) || walker.needs_steps(stmt) => {
                 walker.statements(items, out);
             }
@@ -46,6 +51,7 @@ impl Walker<'_> {
     fn needs_steps(&self, stmt: StmtId) -> bool {
         let program = self.program;
         let needs = match &program[stmt].kind {
+            _ if self.input.discarded.contains(&stmt) => return false,
             &StmtKind::Directive(index, _) => return !program.directives[index].has(Construct::Atomic),
             StmtKind::Declaration(variables) => variables.iter().any(|&variable| self.must_move(variable)),
             _ => self.passes.iter().any(|(inner, _)| inner.stmt == stmt),

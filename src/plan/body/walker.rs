@@ -24,6 +24,8 @@ pub struct WalkInput<'a> {
     pub rules: Option<&'a CaptureRules<'a>>,
     /// Variables of static storage that device code reaches through their slots.
     pub globals: &'a BTreeMap<SymbolId, Residence>,
+    /// The statements that the device never runs.
+    pub discarded: &'a BTreeSet<StmtId>,
     pub claims: LevelClaims<'a>,
     /// Every parallel region has the whole team.
     pub uniform_threads: bool,

@@ -3,40 +3,24 @@
 use super::scan::{Needs, Scanner};
 use crate::analysis::{is_nameable, lambda_of};
 use crate::diagnostic::Rule;
-use crate::directive::{ClauseKind, Operator, Tag};
 use crate::plan::directives::is_for_host;
 use crate::plan::lambdas;
-use crate::preprocess::TokenId;
-use crate::semantics;
-use crate::syntax::{Constness, FunctionId, FunctionKind, Node, ScopeKind, Site, StmtId, SymbolId, SymbolKind, Type};
+use crate::preprocess::{TokenId, TokenRange};
+use crate::syntax::{Constness, FunctionId, FunctionKind, Node, ScopeKind, StmtId, SymbolId, SymbolKind};
 
 impl Scanner<'_> {
-    pub(super) fn of_region(mut self, index: usize, stmt: StmtId) -> Needs {
-        let (program, token) = (self.program, self.program.directives[index].token);
+    pub(super) fn of_region(mut self, stmt: StmtId) -> Needs {
+        let program = self.program;
         self.scan(stmt.into());
-        let passed = self.analysis.passed_lambdas.get(&index).into_iter().flatten();
-        self.needs.calls.extend(passed.map(|(&lambda, is_sure)| (lambda, is_sure.then_some(token))));
-        let clauses = program.directives_in(program[stmt].range).flat_map(|inner| &program.directives[inner].clauses);
-        let makes_objects = |tag| semantics::makes_copies(tag) && tag != Tag::Linear;
-        for clause in clauses.filter(|clause| makes_objects(clause.head.tag)) {
-            for item in clause.kind.items() {
-                let ty = program.type_of(program.clause_expr(item.root));
-                let ty = if item.steps.is_empty() { ty } else { ty.element().unwrap_or(ty) };
-                self.note_callee(self.analysis.special_members(&ty), item.range.start);
-                if let ClauseKind::Reduction { operator, .. } = &clause.kind
-                    && (matches!(operator, Operator::Named(_)) || !ty.is_scalar())
-                {
-                    self.scan_reductions(&ty);
-                }
-            }
-        }
+        self.scan_reductions(stmt);
         let lambdas = lambdas::named_in(program, program[stmt].range).into_keys();
         let redeclared: Vec<_> =
             lambdas.filter_map(|variable| program[self.analysis.redeclared_lambda(variable)?].body).collect();
         redeclared.iter().for_each(|&body| self.scan(body.into()));
         for (token, symbol) in [stmt].iter().chain(&redeclared).flat_map(|&code| program.mentions(program[code].range))
         {
-            if program[symbol].token == token || self.may_be_another_instance(symbol, token) {
+            let is_own = program[symbol].token == token || self.may_be_another_instance(symbol, token);
+            if is_own && self.is_used(symbol, token) {
                 self.check_static(symbol, token);
             }
         }
@@ -58,11 +42,9 @@ impl Scanner<'_> {
         !is_nameable(program, symbol) && (!is_own || variable.is_template)
     }
 
-    fn scan_reductions(&mut self, ty: &Type) {
+    fn scan_reductions(&mut self, region: StmtId) {
         let program = self.program;
-        self.may_call(self.analysis.operators_of(ty));
-        let applies = |site: &Site| site.types.iter().any(|declared| declared.may_equal(ty));
-        for (&index, _) in program.sites.iter().filter(|(_, site)| applies(site)) {
+        for index in self.analysis.declared_reductions(region) {
             let initializer = program.reduction_initializer(index).map(|range| program.clause_expr(range));
             initializer.into_iter().chain(self.analysis.combiner(index)).for_each(|expr| self.scan(expr.into()));
         }
@@ -79,23 +61,18 @@ impl Scanner<'_> {
         exprs.map(Node::Expr).chain(function.body.map(Node::Stmt)).for_each(|node| self.scan(node));
         let types = function.parameters.iter().map(|parameter| &parameter.ty).chain([&function.result]);
         for ty in types.filter(|ty| !ty.is_reference()) {
-            self.note_callee(self.analysis.special_members(ty), function.name_token);
             self.check_type(ty, function.name_token);
         }
-        let mentions = program.mentions(function.range).into_iter();
-        for (token, symbol) in mentions.filter(|&(_, symbol)| program[symbol].is_static()) {
-            self.check_static(symbol, token);
-            let is_constant = program.symbol_constness(symbol) == Constness::Constant || self.analysis.is_table(symbol);
-            if !function.range.contains(program[symbol].token) && !is_constant {
-                self.needs.globals.push(symbol);
-            }
+        self.statics_in(function.range, function.range);
+        if self.analysis.declares_routine(id) {
+            self.fault(Rule::HostOnly, function.name_token, format!("`{}` can run only on the host", function.name));
         }
-        if function.variadic && !program[function.scope].parent.is_some_and(|scope| program.is_template_scope(scope)) {
+        if function.variadic && !program.takes_types(id) && !program.is_file_local(function.scope) {
             let message = "device code cannot call a function with a variable number of arguments";
             self.fault(Rule::Unsupported, function.name_token, message);
         }
-        if let Some(inner) = program.directives[program.directives_in(function.range)].iter().find(|it| is_for_host(it))
-        {
+        let inner = program.directives[program.directives_in(function.range)].iter();
+        if let Some(inner) = inner.filter(|inner| !self.is_skipped(inner.token)).find(|inner| is_for_host(inner)) {
             let message = "a function that device code calls cannot hold a device construct";
             self.fault(Rule::Unsupported, inner.token, message);
         }
@@ -104,6 +81,31 @@ impl Scanner<'_> {
             self.fault(Rule::Unsupported, variant, message);
         }
         self.needs
+    }
+
+    /// Notes the variables of static storage that `range` names. Those that `own` declares are its own.
+    pub(super) fn statics_in(&mut self, range: TokenRange, own: TokenRange) {
+        let program = self.program;
+        for (token, symbol) in program.mentions(range) {
+            if program[symbol].is_static() && self.is_used(symbol, token) {
+                self.check_static(symbol, token);
+                let is_constant = program.symbol_constness(symbol) == Constness::Constant;
+                self.needs.globals.extend((!own.contains(program[symbol].token) && !is_constant).then_some(symbol));
+            }
+        }
+    }
+
+    fn is_skipped(&self, token: TokenId) -> bool {
+        self.needs.skipped.iter().any(|range| range.contains(self.program.unit.place(token)))
+    }
+
+    /// Whether the device needs the variable itself here. It folds a constant as g++ does, and has a copy of a table.
+    fn is_used(&self, symbol: SymbolId, token: TokenId) -> bool {
+        let (analysis, variable) = (self.analysis, &self.program[symbol]);
+        let may_fold = (variable.is_constexpr && !variable.ty.is_array())
+            || (variable.ty.is_constant() && !is_nameable(self.program, symbol));
+        let is_folded = analysis.sites.is_some() && may_fold && !analysis.is_read_from_memory(token);
+        !is_folded && !self.is_skipped(token) && !analysis.names_table(token)
     }
 
     /// The `begin declare variant` whose block holds a function of this name.
@@ -126,7 +128,7 @@ impl Scanner<'_> {
             () if self.analysis.facts.team_allocated.contains(&symbol) => {
                 "only a local variable can be in a team's memory"
             }
-            () if is_constant || self.analysis.is_table(symbol) || self.declared.globals.contains_key(&symbol) => {
+            () if is_constant || self.declared.globals.contains_key(&symbol) => {
                 return;
             }
             () if !is_nameable(program, symbol) => "it is a static variable of a function or a template",

@@ -93,6 +93,9 @@ impl<'u> Reader<'u> {
         let outer = (self.at, self.end);
         (self.at, self.end) = (range.start, range.end);
         let result = read(self).filter(|_| self.is_done());
+        if result.is_none() {
+            self.furthest = self.furthest.max(self.at);
+        }
         (self.at, self.end) = outer;
         result
     }
@@ -102,6 +105,7 @@ impl<'u> Reader<'u> {
         let start = self.at;
         let result = read(self);
         if result.is_none() {
+            self.furthest = self.furthest.max(self.at);
             self.at = start;
         }
         result
@@ -129,7 +133,7 @@ impl<'u> Reader<'u> {
     }
 
     /// Whether `token` ends an operand, so that a `<` after it compares.
-    fn names_value(&self, token: TokenId) -> bool {
+    pub(super) fn names_value(&self, token: TokenId) -> bool {
         let word = self.word(token);
         let is_value = |symbol: SymbolId| {
             let symbol = &self.program[symbol];

@@ -1,13 +1,11 @@
-//! Declarations in every scope: namespaces, templates, aliases and variables.
+//! Declarations in every scope: namespaces, aliases and variables.
 
 use super::declarator::Declarator;
 use super::names::Name;
 use super::reader::Reader;
 use super::specifiers::Specifiers;
 use crate::preprocess::{TokenId, TokenKind, TokenRange};
-use crate::syntax::{
-    ExprId, ExprKind, ScopeKind, SymbolId, SymbolKind, TemplateParameter, TemplateParameterKind, Type, TypeKind,
-};
+use crate::syntax::{ExprId, ExprKind, ScopeKind, SymbolId, SymbolKind, Type, TypeKind, Unreadable};
 
 impl Reader<'_> {
     /// The declarations of a file, a namespace or a class.
@@ -15,17 +13,26 @@ impl Reader<'_> {
         let outer = (self.at, self.end);
         self.end = range.end;
         for item in self.outline(range, self.current_record().is_some() && self.is_cxx()) {
-            self.within(item.range, |reader| reader.nested(|reader| reader.item(item.body)));
+            self.furthest = item.range.start;
+            if self.within(item.range, |reader| reader.nested(|reader| reader.item(item.body))).is_none() {
+                let obstacle = self.furthest.clamp(item.range.start, item.range.end - 1);
+                self.program.unread.push(Unreadable { range: item.range, obstacle });
+            }
         }
         (self.at, self.end) = outer;
     }
 
-    fn item(&mut self, body: Option<TokenId>) -> Option<()> {
+    pub(super) fn item(&mut self, body: Option<TokenId>) -> Option<()> {
         loop {
             self.skip_attributes();
             if matches!(self.kind(self.at), TokenKind::Pragma(_)) {
                 self.place_directive(self.at);
                 self.at += 1;
+            } else if self.is_done() || self.eat(";") {
+                return Some(());
+            } else if self.is_cxx() && self.is_instantiation() {
+                self.resolve_names_in(TokenRange::new(self.at + 2, self.end));
+                self.at = self.end;
             } else if self.is_cxx() && self.ahead(1) == ":" && self.kind(self.at) == TokenKind::Identifier {
                 self.at += 2;
             } else if self.peek() == "extern" && self.kind(self.at + 1) == TokenKind::String {
@@ -40,6 +47,12 @@ impl Reader<'_> {
         }
     }
 
+    /// `extern`? `template` declaration, which declares nothing new.
+    fn is_instantiation(&self) -> bool {
+        let keyword = self.at + usize::from(self.peek() == "extern");
+        self.word(keyword) == "template" && self.word(keyword + 1) != "<"
+    }
+
     /// `extern` string (declaration | `{` items `}`)
     fn linkage(&mut self, body: Option<TokenId>) -> Option<()> {
         let is_c = self.ahead(1) == "\"C\"";
@@ -47,6 +60,7 @@ impl Reader<'_> {
         self.at += 2;
         let read = match self.peek() {
             "{" => self.group("{").map(|inside| self.items(inside)),
+            "template" => self.template(body),
             _ => self.declaration(body, true).map(drop),
         };
         self.in_c_linkage = outer;
@@ -54,7 +68,7 @@ impl Reader<'_> {
     }
 
     fn namespace(&mut self) -> Option<()> {
-        let is_inline = self.eat("inline");
+        let mut is_inline = self.eat("inline");
         self.expect("namespace")?;
         self.skip_attributes();
         if self.ahead(1) == "=" {
@@ -64,8 +78,12 @@ impl Reader<'_> {
             self.declare(self.scope, alias, kind, Type::unknown());
             return Some(());
         }
-        let (outer, mut scope) = (self.scope, self.scope);
+        let (mut outer, mut scope) = (self.scope, self.scope);
         while let Some(token) = self.identifier() {
+            if self.word(token) == "inline" {
+                (outer, is_inline) = (scope, true);
+                continue;
+            }
             let known = self.program[scope].names.get(self.word(token)).map(|&symbol| &self.program[symbol].kind);
             scope = if let Some(&SymbolKind::Namespace(inner)) = known {
                 inner
@@ -89,87 +107,6 @@ impl Reader<'_> {
         let inside = self.group("{")?;
         self.in_scope(scope, |reader| reader.items(inside));
         Some(())
-    }
-
-    /// `template` `<` parameters `>` item
-    fn template(&mut self, body: Option<TokenId>) -> Option<()> {
-        self.expect("template")?;
-        let end = self.after_angles(self.at)?;
-        let scope = self.new_scope(ScopeKind::Template(Vec::new()));
-        self.in_scope(scope, |reader| {
-            let mut start = reader.at + 1;
-            while start < end - 1 {
-                let stop = reader.past_template_part(start, end - 1, ",");
-                let default = reader.past_template_part(start, stop, "=");
-                reader.template_parameter(TokenRange::new(start, default));
-                reader.resolve_names_in(TokenRange::new(default, stop));
-                start = stop + 1;
-            }
-            reader.at = end;
-            if reader.eat("requires") {
-                reader.skip_constraint()?;
-            }
-            if reader.peek() == "concept" {
-                reader.concepts.insert(reader.ahead(1).into());
-            }
-            reader.nested(|reader| reader.item(body))
-        })
-    }
-
-    pub(super) fn skip_constraint(&mut self) -> Option<()> {
-        loop {
-            if self.group("(").is_none() {
-                self.name()?;
-            }
-            if !self.eat("&&") && !self.eat("||") {
-                return Some(());
-            }
-        }
-    }
-
-    /// The first `separator` outside brackets and angles, or `end`.
-    fn past_template_part(&self, mut token: TokenId, end: TokenId, separator: &str) -> TokenId {
-        while token < end && self.word(token) != separator {
-            token =
-                if self.word(token) == "<" { self.after_angles(token).unwrap_or(end) } else { self.after_group(token) };
-        }
-        token.min(end)
-    }
-
-    /// Whether the head of a template parameter names a concept, and not a type.
-    fn is_concept(&self, head: TokenRange) -> bool {
-        const STANDARD: &str = "integral signed_integral unsigned_integral floating_point same_as derived_from \
-            convertible_to invocable regular_invocable predicate copyable movable regular semiregular totally_ordered \
-            copy_constructible default_initializable random_access_iterator contiguous_iterator range";
-        let name = self.word(self.find(head.start, head.end, &["<"]).unwrap_or(head.end) - 1);
-        self.concepts.contains(name) || STANDARD.split_whitespace().any(|known| known == name)
-    }
-
-    fn template_parameter(&mut self, range: TokenRange) {
-        // The name of a pointer or a reference to a function stands in parentheses.
-        let open = self.find(range.start, range.end, &["("]).filter(|&open| matches!(self.word(open + 1), "*" | "&"));
-        let last = open.map_or(range.end - 1, |open| open + 2);
-        let is_named = last > range.start && self.kind(last) == TokenKind::Identifier && self.word(last - 1) != "::";
-        if !is_named || matches!(self.word(last), "class" | "typename" | "int" | "long" | "bool") {
-            return;
-        }
-        let pack = self.word(last - 1) == "...";
-        let head = TokenRange::new(range.start, last - usize::from(pack));
-        let (kind, symbol_kind, ty) = match self.word(head.start) {
-            "template" => (TemplateParameterKind::Template, SymbolKind::Type, None),
-            "class" | "typename" if head.end == head.start + 1 => (TemplateParameterKind::Type, SymbolKind::Type, None),
-            _ if open.is_some() => (TemplateParameterKind::Value, SymbolKind::TemplateValue, None),
-            _ if self.is_concept(head) => (TemplateParameterKind::Type, SymbolKind::Type, None),
-            _ => (TemplateParameterKind::Value, SymbolKind::TemplateValue, self.within(head, Self::type_name)),
-        };
-        let symbol = self.declare(self.scope, last, symbol_kind, ty.unwrap_or_else(Type::unknown));
-        let name = self.program[symbol].name.clone();
-        if kind == TemplateParameterKind::Template {
-            self.template_names.insert(name.clone());
-        }
-        if let ScopeKind::Template(parameters) = &mut self.program.scopes[self.scope.0].kind {
-            parameters.push(TemplateParameter { name, kind, pack, head });
-        }
     }
 
     fn using(&mut self) -> Option<()> {

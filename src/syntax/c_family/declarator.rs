@@ -2,7 +2,7 @@
 
 use super::names::Name;
 use super::reader::Reader;
-use crate::preprocess::TokenRange;
+use crate::preprocess::{TokenId, TokenKind, TokenRange};
 use crate::syntax::{ExprId, Parameter, ScopeId, ScopeKind, SymbolKind, Type, TypeKind};
 
 pub struct Declarator {
@@ -31,11 +31,14 @@ impl Reader<'_> {
     pub(super) fn declarator(&mut self, base: Type) -> Option<Declarator> {
         let mut ty = self.pointers(base);
         self.eat("...");
-        let is_grouped = self.peek() == "(" && (matches!(self.ahead(1), "*" | "&" | "^") || self.groups_name());
+        let is_grouped = self.peek() == "(" && (matches!(self.ahead(1), "*" | "&" | "&&" | "^") || self.groups_name());
         let inner = if is_grouped { Some(self.group("(")?) } else { None };
         let has_name = inner.is_none() && (self.starts_name() || self.peek() == "~") && !self.at_trailer();
         let name = if has_name { Some(self.declared_name()?) } else { None };
         let mut suffixes = Vec::new();
+        if name.is_some() && self.peek() == "[" {
+            self.skip_attributes();
+        }
         while let Some(suffix) = self.attempt(|reader| reader.suffix(name.as_ref())) {
             suffixes.push(suffix);
         }
@@ -57,8 +60,21 @@ impl Reader<'_> {
 
     /// `(name)(parameters)`, which hides a function from a macro, and `(Class::*name)`.
     fn groups_name(&self) -> bool {
-        let is_member_pointer = self.ahead(2) == "::" && self.ahead(3) == "*";
-        is_member_pointer || (self.ahead(2) == ")" && self.ahead(3) == "(")
+        let is_called = self.word(self.after_group(self.at)) == "(";
+        self.member_pointer_at(self.at + 1).is_some()
+            || (is_called && (self.ahead(2) == ")" || self.ahead(1) == "operator"))
+    }
+
+    /// The `*` of a `Class::*` that starts at `token`.
+    fn member_pointer_at(&self, mut token: TokenId) -> Option<TokenId> {
+        while self.is_cxx() && self.kind(token) == TokenKind::Identifier {
+            let next = self.after_angles(token + 1).unwrap_or(token + 1);
+            token = (self.word(next) == "::").then_some(next + 1)?;
+            if self.word(token) == "*" {
+                return Some(token);
+            }
+        }
+        None
     }
 
     fn at_trailer(&self) -> bool {
@@ -77,15 +93,16 @@ impl Reader<'_> {
     pub(super) fn pointers(&mut self, mut ty: Type) -> Type {
         loop {
             self.skip_attributes();
-            let is_member_pointer = self.starts_name() && self.ahead(1) == "::" && self.ahead(2) == "*";
             ty = match self.peek() {
                 "*" => ty.pointer_to(),
                 "&" | "&&" if self.is_cxx() => ty.object().clone().reference_to(),
-                _ if is_member_pointer => {
-                    self.at += 2;
-                    Type::unknown()
-                }
-                _ => return ty,
+                _ => match self.member_pointer_at(self.at) {
+                    Some(star) => {
+                        self.at = star;
+                        Type::unknown()
+                    }
+                    None => return ty,
+                },
             };
             self.at += 1;
             while self.qualifier(&mut ty.qualifiers) {}

@@ -186,7 +186,8 @@ impl Reader<'_> {
         let arrow = self.peek() == "->";
         self.at += 1;
         let is_template = self.is_cxx() && self.eat("template");
-        if self.is_cxx() && (matches!(self.peek(), "operator" | "~") || self.ahead(1) == "::") {
+        let after_name = self.after_angles(self.at + 1).unwrap_or(self.at + 1);
+        if self.is_cxx() && (matches!(self.peek(), "operator" | "~" | "::") || self.word(after_name) == "::") {
             let name = self.name()?.last;
             self.program.references[name] = None;
             return Some(ExprKind::Member { base, arrow, name });

@@ -36,6 +36,7 @@ impl Reader<'_> {
             name: name.text.clone(),
             kind,
             name_token: name.last,
+            name_start: name.range.start,
             range: TokenRange::new(specifiers.start, if body.is_some() { self.end } else { self.at }),
             result: if specifiers.ty.is_some() { result.clone() } else { Type::unknown() },
             parameters: signature.parameters,
@@ -119,6 +120,7 @@ impl Reader<'_> {
     fn function_body(&mut self, id: FunctionId, open: TokenId) -> Option<()> {
         let outer = self.function.replace(id);
         let body = self.in_scope(self.program[id].scope, |reader| {
+            let (start, is_try) = (reader.at, reader.is_cxx() && reader.eat("try"));
             if !reader.is_cxx() && reader.at < open {
                 reader.within(TokenRange::new(reader.at, open), |reader| reader.knr_parameters(id));
             } else if reader.eat(":") {
@@ -128,7 +130,7 @@ impl Reader<'_> {
                     initializers.unwrap_or_else(|| vec![reader.unread(range)]);
             }
             reader.at = open;
-            reader.block()
+            if is_try { reader.handled_block().map(|kind| reader.add_stmt(start, kind)) } else { reader.block() }
         });
         self.function = outer;
         self.program.functions[id.0].body = Some(body?);
@@ -152,10 +154,15 @@ impl Reader<'_> {
     pub(super) fn lambda(&mut self) -> Option<ExprKind> {
         let start = self.at;
         let captures = self.group("[")?;
-        let scope = self.new_scope(ScopeKind::Block);
+        let mut around = self.scope;
+        if self.peek() == "<" {
+            around = self.new_scope(ScopeKind::Template(Vec::new()));
+            self.in_scope(around, Self::template_head)?;
+        }
+        let scope = self.in_scope(around, |reader| reader.new_scope(ScopeKind::Block));
         let captured = self.within(captures, |reader| reader.captures(scope))?;
         let (signature, result) = self.in_scope(scope, |reader| {
-            reader.at = reader.after_angles(reader.at).unwrap_or(reader.at);
+            reader.skip_attributes();
             let inside = reader.group("(").unwrap_or_default();
             let mut signature = reader.within(inside, Self::parameters)?;
             let result = reader.function_trailers(&mut signature)?;
@@ -168,6 +175,7 @@ impl Reader<'_> {
             name: outer.map_or_else(|| "lambda".into(), |outer| outer.name.clone()),
             kind: FunctionKind::Lambda,
             name_token: start,
+            name_start: start,
             range: TokenRange::new(start, self.after_group(open)),
             result: result.unwrap_or_else(Type::unknown),
             parameters: signature.parameters,

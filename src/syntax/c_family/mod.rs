@@ -15,6 +15,7 @@ mod reader;
 mod record;
 mod specifiers;
 mod statement;
+mod template;
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
@@ -40,6 +41,7 @@ pub fn read(unit: &Unit, directives: Vec<Directive>) -> Program<'_> {
         references: vec![None; unit.tokens.len()],
         type_mentions: BTreeMap::new(),
         type_operands: BTreeMap::new(),
+        unread: Vec::new(),
         clause_exprs: BTreeMap::new(),
         types: Vec::new(),
     };
@@ -47,6 +49,7 @@ pub fn read(unit: &Unit, directives: Vec<Directive>) -> Program<'_> {
         program,
         outliner: Outliner::new(unit.language),
         at: 0,
+        furthest: 0,
         end: unit.code().end,
         group_ends: cursor::group_ends(unit),
         scope: ScopeId(0),

@@ -89,12 +89,16 @@ impl Reader<'_> {
         let start = self.at;
         let mut is_qualified = self.is_cxx() && self.eat("::");
         let mut owner = is_qualified.then_some(ScopeId(0));
+        let mut is_in_enum = false;
         loop {
             let is_template = self.is_cxx() && self.eat("template");
             let last = self.at;
             let text = self.unqualified()?;
             let mut symbol = match owner {
-                Some(owner) => self.program.lookup_in(owner, &text, 0),
+                Some(owner) => self
+                    .program
+                    .lookup_in(owner, &text)
+                    .filter(|&found| !is_in_enum || matches!(self.program[found].kind, SymbolKind::Enumerator(..))),
                 None if is_qualified => None,
                 None => self.program.lookup(self.scope, &text),
             };
@@ -110,6 +114,7 @@ impl Reader<'_> {
             }
             self.at += 1;
             is_qualified = true;
+            is_in_enum = symbol.is_some_and(|symbol| matches!(*self.program[symbol].ty.kind, TypeKind::Enum(_)));
             owner =
                 symbol.map(|symbol| &self.program[symbol]).and_then(|symbol| match (&symbol.kind, &*symbol.ty.kind) {
                     (&SymbolKind::Namespace(scope), _) => Some(scope),
@@ -131,7 +136,9 @@ impl Reader<'_> {
             return Some(self.unit().tokens[token].text.clone());
         }
         let start = self.at;
-        self.at = self.find(self.after_group(start), self.end, &["("])?;
+        self.at = self.find(self.after_group(start), self.end, &["(", ";"]).unwrap_or(self.end);
+        let is_attribute = |&token: &TokenId| self.word(token) == "[" && self.word(token + 1) == "[";
+        self.at = (start + 1..self.at).find(is_attribute).unwrap_or(self.at);
         let is_word = self.kind(start) == TokenKind::Identifier;
         let is_conversion = is_word && !matches!(self.word(start), "new" | "delete");
         let symbol: String = (start..self.at).map(|token| self.word(token)).collect();
@@ -152,12 +159,18 @@ impl Reader<'_> {
             let symbol = &self.program[symbol];
             (symbol.is_variable() && !symbol.is_static()) || symbol.kind == SymbolKind::TemplateValue
         };
-        let is_sure = is_template || (self.template_names.contains(name) && symbol.is_some_and(|s| !is_local(s)));
+        let is_standard = is_qualified && self.at > 2 && self.word(self.at - 3) == "std";
+        // Outside a function, a name that starts a declaration is not compared with anything.
+        let starts_declarator = self.function.is_none() && self.kind(end) == TokenKind::Identifier;
+        let is_sure = is_template
+            || (self.template_names.contains(name) && symbol.is_some_and(|s| !is_local(s)))
+            || (symbol.is_none() && (is_standard || starts_declarator || self.concepts.contains(name)));
         let is_plausible = || {
             let logical =
                 self.find(inside.start, inside.end.saturating_sub(1), &["&&", "||", "?", "=", "=="]).is_some();
             let next = self.word(end);
             let may_follow = matches!(next, "(" | "::" | "{" | ")" | "," | ";" | "*" | "&" | "&&" | "[" | "..." | "")
+                || matches!(next, "||" | "?" | ":" | "==" | "!=" | "]" | "}")
                 || self.kind(end) == TokenKind::Identifier;
             symbol.is_none() && may_follow && (!logical || (is_qualified && next == "::"))
         };

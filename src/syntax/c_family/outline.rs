@@ -29,7 +29,13 @@ impl Reader<'_> {
             }
             let end = self.find(start, range.end, &[";"]).map_or(range.end, |semicolon| semicolon + 1);
             for (open, is_function) in self.blocks(TokenRange::new(start, end), in_class) {
-                let close = self.after_group(open);
+                let mut close = self.after_group(open);
+                if open < start {
+                    continue;
+                }
+                while self.is_cxx() && self.word(close) == "catch" {
+                    close = self.after_group(self.after_group(close + 1));
+                }
                 items.push(Item { range: TokenRange::new(start, close), body: is_function.then_some(open) });
                 start = close;
             }
@@ -67,10 +73,13 @@ impl Reader<'_> {
             buffer.text.push(' ');
             token = if text == "{" { self.after_group(token) } else { token + 1 };
         }
-        // With its braces emptied, `int f(long) {};` reads as a variable.
-        let may_be_function = buffer.text.ends_with(") {} ; ");
-        let blocks = self.outliner.blocks(&buffer, in_class).filter(|blocks| !(blocks.is_empty() && may_be_function));
-        blocks.unwrap_or_else(|| self.guess_blocks(stretch))
+        let guessed = self.guess_blocks(stretch);
+        // With its braces emptied, `int f(long) const {};` reads as a variable, so the semicolon is held back.
+        let is_last = |&(open, is_function): &(TokenId, bool)| is_function && self.after_group(open) + 1 == stretch.end;
+        if guessed.last().is_some_and(is_last) && buffer.text.ends_with("; ") {
+            buffer.text.truncate(buffer.text.len() - 2);
+        }
+        self.outliner.blocks(&buffer, in_class).unwrap_or(guessed)
     }
 
     /// For text that the grammar rejects, such as `double complex` or a system header's macro before a declaration.
@@ -81,7 +90,9 @@ impl Reader<'_> {
             from = self.after_group(open);
             let has = |word| self.find(start, open, &[word]).is_some();
             let is_namespace = has("namespace") || self.kind(open.saturating_sub(1)) == TokenKind::String;
-            let goes_on = matches!(self.word(from), "," | "{" | "(" | ".") || self.word(open.saturating_sub(1)) == "=";
+            let goes_on = matches!(self.word(from), "," | "{" | "(" | "." | "..." | ">" | ">>" | "&&" | "||" | "::")
+                || self.word(open.saturating_sub(1)) == "="
+                || self.opens_requirements(open);
             let is_function = self.has_parameters(start, open) && !goes_on;
             if is_namespace || is_function {
                 blocks.push((open, !is_namespace));
@@ -91,6 +102,15 @@ impl Reader<'_> {
         blocks
     }
 
+    /// Whether the brace follows `requires requires (parameters)`, or a constraint that ends in such an expression.
+    fn opens_requirements(&self, open: TokenId) -> bool {
+        let mut before = open.saturating_sub(1);
+        if self.word(before) == ")" {
+            before = (0..before).rev().find(|&token| self.after_group(token) == open).unwrap_or(1).saturating_sub(1);
+        }
+        self.word(before) == "requires" && matches!(self.word(before.saturating_sub(1)), "requires" | "&&" | "||" | "=")
+    }
+
     /// Whether a parameter list, and no initialiser, stands between `start` and `end`.
     fn has_parameters(&self, start: TokenId, end: TokenId) -> bool {
         let mut token = start;
@@ -98,10 +118,19 @@ impl Reader<'_> {
             match self.word(token) {
                 "operator" | "(" => return true,
                 "=" => return false,
-                "template" => token = self.after_angles(token + 1).unwrap_or(token + 1),
+                "struct" | "class" | "union" | "enum" if self.names_class(token, end) => return false,
+                "decltype" | "requires" | "&&" | "||" if self.word(token + 1) == "(" => {
+                    token = self.after_group(token + 1)
+                }
+                "<" => token = self.after_angles(token).unwrap_or(token + 1),
                 _ => token = self.past_attribute(token).max(self.after_group(token)),
             }
         }
         false
+    }
+
+    /// Whether the `keyword` starts the head of a class that ends at `open`, and not the type of a result.
+    fn names_class(&self, keyword: TokenId, open: TokenId) -> bool {
+        self.find(keyword, open, &[":", "("]).is_some_and(|first| self.word(first) == ":")
     }
 }

@@ -15,6 +15,8 @@ pub struct Reader<'u> {
     /// The next token, and the one that reading must stop before.
     pub at: TokenId,
     pub end: TokenId,
+    /// How far the attempts at the current declaration have got.
+    pub furthest: TokenId,
     /// For each opening bracket, the token after its partner.
     pub group_ends: Vec<TokenId>,
     pub scope: ScopeId,

@@ -45,6 +45,7 @@ impl Reader<'_> {
             ("virtual", true) => found.traits.is_virtual = true,
             ("friend", true) => found.is_friend = true,
             ("constexpr" | "consteval", true) => found.is_constexpr = true,
+            ("explicit", true) if self.ahead(1) == "(" => self.at = self.after_group(self.at + 1) - 1,
             ("register" | "_Noreturn", _) | ("auto", false) | ("mutable" | "explicit" | "constinit", true) => {}
             _ => return false,
         }
@@ -81,7 +82,7 @@ impl Reader<'_> {
         match self.peek() {
             "struct" | "union" | "enum" | "__typeof__" | "__typeof" | "__auto_type" | "_Atomic" => true,
             "typeof" => self.program.lookup(self.scope, "typeof").is_none(),
-            "class" | "typename" | "decltype" | "auto" => self.is_cxx(),
+            "class" | "typename" | "decltype" | "__decltype" | "auto" => self.is_cxx(),
             _ => false,
         }
     }
@@ -149,6 +150,7 @@ impl Reader<'_> {
         }
         let ty = match self.word(start) {
             "auto" | "__auto_type" => return Some(Type::unknown()),
+            "typename" if self.peek() == "decltype" => self.keyword_type()?,
             "typename" => self.name().map(|_| Type::unknown())?,
             "_Atomic" => self.group("(").map_or_else(|| self.type_name(), |_| Some(Type::unknown()))?,
             _ => {

@@ -3,7 +3,7 @@
 use super::reader::Reader;
 use crate::directive::Association;
 use crate::preprocess::{TokenKind, TokenRange};
-use crate::syntax::{Stmt, StmtId, StmtKind, Type};
+use crate::syntax::{ExprKind, Stmt, StmtId, StmtKind, Type};
 
 impl Reader<'_> {
     pub(super) fn block(&mut self) -> Option<StmtId> {
@@ -50,7 +50,8 @@ impl Reader<'_> {
         let kind = match self.peek() {
             "{" => return self.block(),
             "if" | "switch" | "while" | "for" | "do" => self.in_block(Self::control)?,
-            "try" if self.is_cxx() => self.try_block()?,
+            "try" if self.is_cxx() && self.eat("try") => self.handled_block()?,
+            "asm" | "__asm__" | "__asm" => self.assembly()?,
             "break" | "continue" | "goto" | "return" | ";" => self.jump()?,
             "case" => {
                 self.at += 1;
@@ -200,8 +201,22 @@ impl Reader<'_> {
         }
     }
 
-    fn try_block(&mut self) -> Option<StmtKind> {
-        self.at += 1;
+    /// `asm` qualifier* `(` text (`:` (constraint `(` operand `)`),*)* `)` `;`
+    fn assembly(&mut self) -> Option<StmtKind> {
+        let start = self.at;
+        self.at = self.find(start, self.end, &["("])?;
+        let inside = self.group("(")?;
+        let (mut operands, mut from) = (Vec::new(), inside.start);
+        while let Some(open) = self.find(from, inside.end, &["("]) {
+            from = self.after_group(open);
+            operands.push(self.expression_in(TokenRange::new(open + 1, from - 1)));
+        }
+        let expr = self.add_expr(start, ExprKind::Opaque(operands));
+        self.expect(";").map(|()| StmtKind::Expr(expr))
+    }
+
+    /// block (`catch` `(` parameter `)` block)*
+    pub(super) fn handled_block(&mut self) -> Option<StmtKind> {
         let mut blocks = vec![self.block()?];
         while self.eat("catch") {
             let inside = self.group("(")?;

@@ -94,8 +94,8 @@ impl Reader<'_> {
             ExprKind::Construct(ty, parts) if ty.record().is_some() => {
                 parts.iter().for_each(|&part| self.bind(part, AddressUse::Escapes));
             }
-            ExprKind::Lambda(_) | ExprKind::Unread(_) => self.escape(expr.into()),
-            ExprKind::HostFeature if program.first_word(expr) == "throw" => self.out.jump(Jump::Stop, span),
+            ExprKind::Lambda(_) | ExprKind::Opaque(_) | ExprKind::Unread(_) => self.escape(expr.into()),
+            ExprKind::Throw(_) => self.out.jump(Jump::Stop, span),
             ExprKind::Block(stmt) => (self.nested_statement)(self, *stmt),
             ExprKind::SizeOf(_) => {}
             _ => {

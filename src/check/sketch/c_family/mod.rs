@@ -21,7 +21,7 @@ use crate::syntax::Program;
 
 /// Calls `judge` with the sketch of `program`.
 pub fn with_sketch<T>(program: &Program, judge: impl FnOnce(&Sketch) -> T) -> T {
-    let mut analysis = Analysis::new(program, &[]);
+    let mut analysis = Analysis::new(program, None);
     // The plan reports what is wrong with these directives.
     let declared = declarations::read(&mut analysis, &mut Vec::new());
     let mut reader = Reader {

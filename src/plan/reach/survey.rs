@@ -1,0 +1,145 @@
+//! Asks g++ what the device code of a C++ file calls, and follows that from each of its roots.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::plain;
+use super::system::{self, Verdict};
+use super::walk::{Walked, Walker};
+use crate::analysis::{Analysis, CallSites, Reached};
+use crate::callgraph::{self, InstanceId, Substitutes};
+use crate::diagnostic::Diagnostic;
+use crate::plan::declarations::{self, Declared};
+use crate::preprocess::{HostCompiler, Library};
+use crate::syntax::{Expr, ExprKind, FunctionId, Program};
+
+pub struct Survey {
+    pub sites: CallSites,
+    /// By the index of the directive. A region whose template is never instantiated has none.
+    pub(super) regions: BTreeMap<usize, Walked>,
+    /// The functions that other files, or pointers from the host, may call.
+    pub(super) exports: BTreeMap<FunctionId, Walked>,
+    /// Of what messages name.
+    pub(super) names: HashMap<InstanceId, String>,
+}
+
+/// `Ok(None)` if the declarations tell enough. The errors are g++'s.
+pub fn survey(program: &Program, compiler: &dyn HostCompiler) -> Result<Option<Survey>, Vec<Diagnostic>> {
+    if program.is_c() || program.unit.is_from_fortran() {
+        return Ok(None);
+    }
+    let mut analysis = Analysis::new(program, None);
+    let declared = declarations::read(&mut analysis, &mut Vec::new());
+    if plain::is_plain(&analysis, &declared) {
+        return Ok(None);
+    }
+    let Some(graph) = callgraph::ask(program, &variants(&analysis), compiler)? else { return Ok(None) };
+    let mut sites = CallSites::new(program, graph);
+    let (regions, exports) = walk_from_roots(&analysis, &declared, &sites);
+    sites.reached = reached(program, &sites, regions.values().chain(exports.values()));
+    let mut survey = Survey { sites, regions, exports, names: HashMap::new() };
+    let wanted: Vec<_> = survey.to_be_named().into_iter().collect();
+    let symbols: Vec<_> = wanted.iter().map(|&id| &*survey.sites.graph[id].symbol).collect();
+    survey.names = wanted.iter().copied().zip(compiler.demangle(&symbols)).collect();
+    Ok(Some(survey))
+}
+
+/// The variant that device code calls for each call of a function that has some.
+fn variants(analysis: &Analysis) -> Substitutes {
+    let program = analysis.program;
+    let substitute = |expr: &Expr| {
+        let ExprKind::Call(callee, _) = expr.kind else { return None };
+        let ExprKind::Name(name) = program[callee].kind else { return None };
+        let variant = analysis.variant_for(name).ok()??;
+        let spelt = match analysis.lambda_named(variant) {
+            Some((variable, lambda)) => {
+                (program[lambda].range.end < name).then(|| program[variable].name.to_string())?
+            }
+            None => {
+                let function = &program
+                    [*analysis.functions_named(variant).first().filter(|&&id| program[id].name_token < name)?];
+                program.qualifier(function.home) + &function.name
+            }
+        };
+        Some((program[callee].range, spelt))
+    };
+    program.exprs.iter().filter_map(substitute).collect()
+}
+
+fn walk_from_roots(
+    analysis: &Analysis,
+    declared: &Declared,
+    sites: &CallSites,
+) -> (BTreeMap<usize, Walked>, BTreeMap<FunctionId, Walked>) {
+    let program = analysis.program;
+    let mut walker = Walker::new(program, sites);
+    let defined = declared.functions.iter().filter_map(|&function| analysis.definition(function));
+    let exported =
+        defined.filter(|&function| analysis.is_linkable(function) || declared.is_indirect(analysis, function));
+    let exports =
+        exported.map(|function| (function, walker.walk(sites.instances_of(function), program[function].name_token)));
+    let exports = exports.collect();
+    let of_region = |(index, stmt): (usize, _)| {
+        let token = program.directives[index].token;
+        let own = Some(sites.instances_at(token)).filter(|own| !own.is_empty())?;
+        let reductions =
+            analysis.declared_reductions(stmt).flat_map(|other| sites.instances_at(program.directives[other].token));
+        Some((index, walker.walk(&own.iter().chain(reductions).copied().collect::<Vec<_>>(), token)))
+    };
+    (program.regions().filter_map(of_region).collect(), exports)
+}
+
+fn reached<'w>(program: &Program, sites: &CallSites, roots: impl Iterator<Item = &'w Walked>) -> Reached {
+    let mut reached = Reached::default();
+    for walked in roots {
+        reached.functions.extend(walked.instances.keys().filter_map(|&id| sites.function(id)));
+        reached.indirectly.extend(walked.indirect.iter().filter_map(|&id| sites.function(id)));
+        reached.branches.extend(&walked.branches);
+        for &(object, user, token) in &walked.objects {
+            if sites.own_text(program, user).is_some() {
+                reached.objects.entry(sites.outermost_at(program, token)).or_default().insert(object);
+            }
+        }
+    }
+    reached
+}
+
+impl Survey {
+    pub(super) fn roots(&self) -> impl Iterator<Item = &Walked> {
+        self.regions.values().chain(self.exports.values())
+    }
+
+    fn verdicts(&self) -> impl Iterator<Item = (InstanceId, Verdict)> {
+        self.roots().flat_map(|walked| &walked.system).copied()
+    }
+
+    pub fn is_instantiated(&self, region: usize) -> bool {
+        self.regions.contains_key(&region)
+    }
+
+    /// The system headers in which device code lies, other than the standard library's.
+    pub fn unread_libraries(&self) -> BTreeSet<Library> {
+        let graph = &self.sites.graph;
+        let unread = self.verdicts().filter(|&(_, verdict)| verdict == Verdict::Unread);
+        let headers: BTreeSet<_> = unread.filter_map(|(id, _)| graph.header(graph[id].place)).collect();
+        headers.into_iter().filter_map(|header| system::library_of(graph, header)).collect()
+    }
+
+    pub fn reaches_intrinsics(&self) -> bool {
+        self.regions.values().flat_map(|walked| &walked.system).any(|&(_, verdict)| verdict == Verdict::Intrinsic)
+    }
+
+    /// Whether a template that device code calls has instances that only the host does. nvcc compiles those too.
+    pub fn has_host_instances(&self, functions: impl IntoIterator<Item = FunctionId>) -> bool {
+        let reached: BTreeSet<_> = self.roots().flat_map(|walked| walked.instances.keys()).collect();
+        functions.into_iter().flat_map(|function| self.sites.instances_of(function)).any(|id| !reached.contains(id))
+    }
+
+    fn to_be_named(&self) -> BTreeSet<InstanceId> {
+        let faults = self.verdicts().filter(|&(_, verdict)| matches!(verdict, Verdict::HostOnly | Verdict::Intrinsic));
+        let objects =
+            self.roots().flat_map(|walked| &walked.objects).filter(|(_, user, _)| self.sites.function(*user).is_none());
+        let mut wanted: BTreeSet<_> = faults.map(|(id, _)| id).chain(objects.map(|&(object, ..)| object)).collect();
+        wanted.retain(|&id| self.sites.graph[id].symbol.starts_with("_Z"));
+        wanted
+    }
+}
