@@ -21,6 +21,7 @@ mod plan;
 mod preprocess;
 mod rewrite;
 mod semantics;
+mod sides;
 mod source;
 mod syntax;
 mod translate;

@@ -10,7 +10,7 @@ use crate::fortran::{self, Summary};
 use crate::preprocess::{self, Unit};
 use crate::rewrite::{self, Headers};
 use crate::source::{Language, SourceMap, Span};
-use crate::{check, diagnostic, plan, syntax};
+use crate::{check, diagnostic, plan, sides, syntax};
 
 pub use emit::vendor_name;
 
@@ -74,13 +74,30 @@ pub enum Role {
 /// How a file is preprocessed. What its device code calls may change that.
 struct Reading<'a> {
     options: preprocess::Options<'a>,
+    /// `None` for text that offramp wrote.
+    path: Option<&'a Path>,
+    /// From `merge_sides`, for the reading that follows.
+    warning: Option<Diagnostic>,
 }
 
 struct ReadAgain;
 
 impl<'a> Reading<'a> {
-    fn new(options: &preprocess::Options<'a>) -> Self {
-        Self { options: options.clone() }
+    fn new(path: Option<&'a Path>, options: &preprocess::Options<'a>) -> Self {
+        Self { options: options.clone(), path, warning: None }
+    }
+
+    fn merge_sides(&mut self, program: &syntax::Program, models: Models) -> Result<(), ReadAgain> {
+        let Some(path) = self.path.filter(|_| self.options.splices.is_empty()) else { return Ok(()) };
+        let options = preprocess::Options { device_macros: sides::tested_macros(program.unit), ..self.options.clone() };
+        let mut problems = Vec::new();
+        let read = (!options.device_macros.is_empty()).then(|| preprocess::preprocess(path, &options, &mut problems));
+        let differs =
+            |other: &Unit| !other.tokens.iter().map(|it| &it.text).eq(program.unit.tokens.iter().map(|it| &it.text));
+        let unit = read.and_then(Result::ok).filter(|unit| problems.is_empty() && differs(unit));
+        let device = unit.as_ref().map(|unit| syntax::read(unit, directive::parse(unit, models)));
+        (self.options.splices, self.warning) = sides::merge(program, device.as_ref());
+        if self.options.splices.is_empty() { Ok(()) } else { Err(ReadAgain) }
     }
 
     fn learn(&mut self, survey: &plan::Survey) -> Result<(), ReadAgain> {
@@ -95,7 +112,11 @@ impl<'a> Reading<'a> {
         }
         let is_changed = hides || !libraries.is_empty();
         self.options.libraries.extend(libraries);
-        if is_changed { Err(ReadAgain) } else { Ok(()) }
+        if is_changed {
+            self.options.splices.clear();
+            return Err(ReadAgain);
+        }
+        Ok(())
     }
 }
 
@@ -105,7 +126,7 @@ pub fn translate(path: &Path, options: &Options) -> std::io::Result<Translation>
         check::judge(program, Purpose::Translation, found);
         tidy_and_has_error(found, options)
     };
-    let mut reading = Reading::new(&options.preprocess);
+    let mut reading = Reading::new(Some(path), &options.preprocess);
     let (unit, output, mut diagnostics) = loop {
         let mut diagnostics = Vec::new();
         let unit = preprocess::preprocess(path, &reading.options, &mut diagnostics)?;
@@ -137,7 +158,7 @@ pub fn translate_fortran(
             tidy_and_has_error(&mut diagnostics, options)
         };
         let limits = plan::Options { procedures: lowered.procedures.clone(), ..options.limits.clone() };
-        let mut reading = Reading::new(&options.preprocess);
+        let mut reading = Reading::new(None, &options.preprocess);
         output = translate_unit(&unit, options, &limits, &mut reading, &mut lint, &mut found)
             .ok()
             .flatten()
@@ -189,6 +210,8 @@ fn translate_unit(
         return Ok((options.headers != Headers::Edited).then(|| output(unit, Emitted::default(), false, options)));
     }
     let program = plan::choose_variants(syntax::read(unit, directives));
+    reading.merge_sides(&program, options.models)?;
+    diagnostics.extend(reading.warning.clone());
     let survey = match plan::survey(&program, options.preprocess.host) {
         Ok(survey) => survey,
         Err(errors) => {

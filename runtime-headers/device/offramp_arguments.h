@@ -51,9 +51,17 @@ template <class T> T &mapped(offramp_op *op, T &object) {
   return *static_cast<T *>(offramp_translate(op, (offramp_address)std::addressof(object), nullptr));
 }
 
+// The simulator has one address for a function on both sides, so a pointer that comes from the host gets a mark.
+#ifdef OFFRAMP_SIM
+constexpr Count host_function_mark = Count(1) << 62;
+#else
+constexpr Count host_function_mark = 0;
+#endif
+
 // A pointer into mapped data as the device sees it. With a `name`, it is an error if it points to none.
 template <class T> T *translated(offramp_op *op, T *pointer, const char *name = nullptr) {
-  static_assert(!std::is_function<T>::value, "offramp: device code cannot call through a host function pointer");
+  // offramp_dispatch.h finds the device's function where it is called.
+  if (std::is_function<T>::value) return (T *)(pointer ? Count(pointer) | host_function_mark : 0);
   return (T *)offramp_translate(op, (offramp_address)pointer, name);
 }
 

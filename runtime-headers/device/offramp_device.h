@@ -5,8 +5,8 @@
 
 #ifdef __NVCC__
 // A friend that is no template; a variable that is unused in one of the two passes; a comparison with unsigned zero;
-// `__device__` on a defaulted function, which libraries such as Eigen write once they see nvcc.
-#pragma nv_diag_suppress 1301, 177, 550, 186, 20012
+// `__device__` on a defaulted function, which libraries such as Eigen write once they see nvcc; a pragma for GCC.
+#pragma nv_diag_suppress 1301, 177, 550, 186, 20012, 1675
 #endif
 
 #include "offramp_allocators.h"

@@ -218,6 +218,16 @@ void offramp_place_slot(const void *file, const void *slot);
 /* Called during static initialisation by a file whose device functions recurse, to give threads a deeper stack. */
 void offramp_expect_recursion(void);
 
+/* A table of where the host's image starts and ends, then of the functions that device code may get pointers to. */
+extern const char offramp_image_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+extern const char offramp_image_end[] __asm__("_end") __attribute__((visibility("hidden")));
+#define OFFRAMP_HOST_CODE(slot, ...)                                                                                   \
+  static const void *const offramp_host_code[] = {offramp_image_start, offramp_image_end, __VA_ARGS__};                                    \
+  offramp_register_global(OFFRAMP_RESIDENT, "the table of functions", offramp_host_code, sizeof offramp_host_code, slot)
+
+/* Chooses between the bodies that a function has for the two sides. Device code has 1 in its place. */
+#define OFFRAMP_IN_KERNEL 0
+
 /* Stands before a region whose template g++ did not instantiate. It is not defined, so that an instance cannot link. */
 int offramp_never_instantiated(void);
 

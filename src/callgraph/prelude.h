@@ -4,6 +4,8 @@
 #define always_inline unused
 #define __always_inline__ __unused__
 
+#define OFFRAMP_IN_KERNEL 0
+
 namespace offramp_probe {
 
 constexpr bool either(bool value) { return value; }

@@ -94,6 +94,8 @@ pub fn clause(operands: &Operands, head: &ClauseHead) -> Outcome<ClauseKind> {
         Tag::DistSchedule => ClauseKind::DistSchedule(kind_and_chunk(operands, operands.nodes()?, "static")?.1),
         Tag::Order => operands.one_of(operands.after_modifiers()?.1, "concurrent").map(|_| HINT)?,
         Tag::Ordered => plain,
+        // To allow a call that the condition rules out does no harm.
+        Tag::Indirect => plain,
         Tag::Nowait if operands.has_parentheses() => {
             return Err(operands.unsupported(None, format!("`{}` with an argument", operands.name)));
         }

@@ -17,9 +17,7 @@ fn is_refused(sentinel: &str, leaf: &Leaf, clause: &str) -> bool {
 fn table(model: Model, sentinel: &str) -> String {
     let table = table_of(model);
     let quoted = |names: Vec<&str>| names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
-    let is_refused_whole = |leaf: &&Leaf| {
-        matches!(leaf.construct, Construct::Other(_) | Construct::VariantBlock | Construct::Threadprivate)
-    };
+    let is_refused_whole = |leaf: &&Leaf| matches!(leaf.construct, Construct::Other(_) | Construct::Threadprivate);
     let (for_host, translated): (Vec<_>, Vec<_>) = table.leaves.iter().partition(is_refused_whole);
     let mut text = format!("\n### {}\n\n| Directive | Clauses | Refused clauses |\n|---|---|---|\n", table.standard);
     for leaf in translated {

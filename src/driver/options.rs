@@ -10,15 +10,11 @@ use crate::source::Language;
 
 pub fn for_preprocessor<'a>(arguments: &Arguments, language: Language, host: &'a dyn HostCompiler) -> Options<'a> {
     Options {
-        language,
-        is_for_amd: false,
         macros: macro_flags(arguments),
-        hidden_macros: Vec::new(),
         quote_dirs: arguments.dirs(Search::Quote),
         include_dirs: arguments.dirs(Search::Include),
-        libraries: Vec::new(),
         forced_includes: arguments.forced_includes.iter().map(Into::into).collect(),
-        host,
+        ..Options::without_flags(language, host)
     }
 }
 

@@ -9,6 +9,7 @@ mod c;
 mod code;
 mod cxx;
 mod device;
+mod dispatch;
 mod emitter;
 mod globals;
 mod host;
@@ -64,6 +65,9 @@ pub fn emit(program: &Program, plan: &Plan, stem: &str, diagnostics: &mut Vec<Di
         edits.prologue("#include <offramp.h>");
     }
     globals::register(emitter, has_device_code, &mut edits);
+    if plan.has_dispatch {
+        dispatch::register(emitter, &mut edits);
+    }
     let launch: host::Launcher = &|host, region, code, edits| match &emitter.side {
         Some(side) => c::launch(side, host, region, code, edits),
         None => cxx::launch(host, region, code, edits),

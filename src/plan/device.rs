@@ -106,8 +106,10 @@ pub struct Body {
     pub windows: Vec<Window>,
     /// Changes to the user's text wherever a step quotes it. They nest but never cross.
     pub rewrites: Vec<(TokenRange, Rewrite)>,
-    /// The tables that it names and that are not yet `constexpr`.
+    /// The constants that it reads through accessors.
     pub tables: Vec<SymbolId>,
+    /// It calls through a pointer or a virtual table.
+    pub has_dispatch: bool,
     /// Its threads never read each other's writes, so a pointer that it writes through may be `__restrict__`.
     pub keeps_restrict: bool,
 }
@@ -330,6 +332,12 @@ pub enum Rewrite {
     Global(SymbolId),
     /// A constant that might be bound to a reference.
     ValueOf,
+    /// A pointer to a function, or an object with virtual functions, that may have come from the host.
+    Callee,
+    /// The name of a virtual function of `this`, which may have too.
+    CallOnThis,
+    /// The name of a virtual function of this variable, whose class is known although the kernel has a reference to it.
+    Direct(SymbolId),
     /// The name of a constant of a class template, which a function of the class gives.
     Accessor,
     /// The initialiser of a constant, whose names are hidden where the kernel stands.

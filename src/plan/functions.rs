@@ -12,6 +12,7 @@ impl Planner<'_> {
     pub(super) fn device_functions(&mut self) {
         self.plan.globals = self.reachable.globals.clone();
         self.plan.recurses = self.reachable.recurses;
+        self.plan.indirect = self.reachable.indirect.clone();
         self.plan.relocatable = self.reachable.functions.values().any(|&is_external| is_external);
         for (function, is_external) in self.reachable.functions.clone() {
             let scope = self.program[function].body;
@@ -77,6 +78,7 @@ impl Planner<'_> {
         let WalkResult { mut body, diagnostics, .. } = body::walk(&input, &Entry::Function, mode);
         self.diagnostics.extend(diagnostics);
         self.plan.tables.extend(&body.tables);
+        self.plan.has_dispatch |= body.has_dispatch;
         let is_restructured = !matches!(body.steps[..], [] | [Step::Code(_)])
             || body.rewrites.iter().any(|(_, rewrite)| {
                 matches!(

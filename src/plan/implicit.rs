@@ -7,7 +7,7 @@ use super::capture::CaptureRules;
 use super::mapping::{Capture, DataFlag, DataItem, Passing, Residence};
 use super::planner::Planner;
 use super::{Addressing, Path, PathStep, Rewrite, inferred};
-use crate::diagnostic::Rule;
+use crate::diagnostic::{Diagnostic, Rule};
 use crate::preprocess::TokenRange;
 use crate::syntax::{ExprKind, SymbolId, Type};
 
@@ -65,9 +65,10 @@ impl Planner<'_> {
             let message = format!("the directive demands a clause for every variable, and `{name}` has none");
             self.report(Rule::InvalidDirective, span, message);
         }
-        if variable.ty.element().is_some_and(|target| target.is_function()) {
+        if variable.ty.element().is_some_and(|target| target.is_function()) && self.reachable.indirect.is_empty() {
             let message = format!("`{name}` holds the host's address of a function, which device code cannot call");
-            self.refuse(span, message);
+            let help = "name the functions that it may hold in `declare target to(...) indirect`";
+            self.diagnostics.push(Diagnostic::new(Rule::Unsupported, span, message).help(help));
         }
         let mut implicit = rules.implicit(symbol, passing);
         // A copy back that nothing reads could arrive after the function has returned.

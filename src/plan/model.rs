@@ -21,7 +21,11 @@ pub struct Plan {
     /// The definitions among those that device code never calls. The device's version only stops.
     pub stubs: Vec<FunctionId>,
     pub standard_headers: Vec<MarkedHeader>,
-    /// The constants of class templates whose definitions become `constexpr`.
+    /// Device code calls through a pointer or a virtual table.
+    pub has_dispatch: bool,
+    /// The functions that it may reach through a pointer from the host.
+    pub indirect: Vec<FunctionId>,
+    /// The constants of class templates that it reads through accessors.
     pub tables: BTreeSet<SymbolId>,
     /// nvcc will compile for the device some code that only the host runs, and must not mind its calls.
     pub has_host_instances: bool,

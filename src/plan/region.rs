@@ -79,6 +79,7 @@ impl Planner<'_> {
                 walked.diagnostics.retain(|found| may_guard || found.rule != Rule::Remark);
                 self.diagnostics.append(&mut walked.diagnostics);
                 self.plan.tables.extend(&walked.body.tables);
+                self.plan.has_dispatch |= walked.body.has_dispatch;
                 note_passings(&rules, &walked, &mut passings);
                 self.map_reduced(&rules, &walked, items);
                 self.borrow_named(&walked, &mut region.borrowed);

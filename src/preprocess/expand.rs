@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::lexer::Lexeme;
+use super::lexer::lex;
 use super::macros::Macro;
 use super::reader::{Pending, Reader};
 use super::record::{DependsOn, Portability};
@@ -134,6 +135,10 @@ impl Reader<'_> {
         }
         if let Some(id) = self.unit.macros.current(name) {
             return Some(self.unit.macros.get(id).clone());
+        }
+        if self.options.device_macros.contains(&&**name) {
+            let lexemes = lex(&format!("{name} 1"), self.options.language).lexemes;
+            return Macro::parse(&lexemes[0], &lexemes[1..]).ok().map(Rc::new);
         }
         self.unit.macros.tested_undefined.insert(name.clone());
         let is_operator = &**name == "defined" || names::is_include_test(name);

@@ -90,7 +90,7 @@ pub struct Macros {
     /// For each name, the tokens from which it has another definition or none.
     history: HashMap<Rc<str>, Vec<(TokenId, Option<MacroId>)>>,
     /// Names that a condition found undefined.
-    pub(super) tested_undefined: HashSet<Rc<str>>,
+    pub tested_undefined: HashSet<Rc<str>>,
 }
 
 impl Macros {

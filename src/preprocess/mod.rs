@@ -17,6 +17,7 @@ mod pragma;
 mod reader;
 mod record;
 mod scan;
+mod splice;
 mod substitute;
 #[cfg(test)]
 pub mod testing;
@@ -32,6 +33,7 @@ pub use macros::MacroId;
 pub use options::{Compiled, HostCompiler, Library, MacroFlag, Options};
 pub use reader::is_toolkit_folder;
 pub use record::{Control, ControlKind, DependsOn, Expansion, Included, Portability};
+pub use splice::{Splices, Word};
 pub use token::{TokenId, TokenKind, TokenRange, would_join};
 pub use unit::{Pragma, SystemInclude, Unit};
 

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::splice::Splices;
 use crate::source::Language;
 
 /// What only the host compiler knows. Asking is slow, so the preprocessor asks only when it must.
@@ -56,6 +57,9 @@ pub struct Options<'a> {
     pub macros: Vec<MacroFlag>,
     /// The compiler's macros that the user's conditions find undefined. Those of system headers still see them.
     pub hidden_macros: Vec<&'static str>,
+    /// Those that they find defined, and system headers do not.
+    pub device_macros: Vec<&'static str>,
+    pub splices: Splices,
     /// `-iquote`
     pub quote_dirs: Vec<PathBuf>,
     /// `-I`. A header that is found in none of these is a system header.
@@ -74,6 +78,8 @@ impl<'a> Options<'a> {
             is_for_amd: false,
             macros,
             hidden_macros,
+            device_macros: Vec::new(),
+            splices: Splices::new(),
             quote_dirs,
             include_dirs,
             libraries,

@@ -70,7 +70,7 @@ impl<'a> Reader<'a> {
                 None => {}
                 Some(lexeme) if self.pragma_input.is_none() && lexeme.is("_Pragma") => {
                     if let Some((place, words)) = self.pragma_operator(lexeme) {
-                        self.store_pragma(&place, words);
+                        self.store_spliced(place, Some(words));
                     }
                 }
                 Some(lexeme) => {
@@ -99,14 +99,16 @@ impl<'a> Reader<'a> {
 
     fn store(&mut self, lexeme: Lexeme) {
         if let TokenKind::Pragma(index) = lexeme.kind {
-            self.store_pragma(&lexeme, self.pragma_lines[index as usize].clone());
-        } else {
+            self.store_spliced(lexeme, Some(self.pragma_lines[index as usize].clone()));
+        } else if self.pragma_input.is_some() {
             let token = self.token(lexeme);
-            self.output().push(token);
+            self.pragma_words.push(token);
+        } else {
+            self.store_spliced(lexeme, None);
         }
     }
 
-    fn token(&mut self, lexeme: Lexeme) -> Token {
+    pub fn token(&mut self, lexeme: Lexeme) -> Token {
         self.stored_tokens += weight(&lexeme.text);
         if self.stored_tokens >= TOKENS {
             self.stop(lexeme.span, format!("with its macros expanded, the source reaches {TOKENS} tokens here"));
@@ -119,11 +121,11 @@ impl<'a> Reader<'a> {
         let span = (0..attribute.rest).filter_map(|_| self.next()).fold(first.span, |all, next| all.join(next.span));
         self.limit_portability(Portability::Nowhere);
         for words in attribute.directives {
-            self.store_pragma(&Lexeme { span, space_before: true, ..first.clone() }, words);
+            self.store_spliced(Lexeme { span, space_before: true, ..first.clone() }, Some(words));
         }
     }
 
-    fn store_pragma(&mut self, place: &Lexeme, mut words: Vec<Lexeme>) {
+    pub fn store_pragma(&mut self, place: &Lexeme, mut words: Vec<Lexeme>) {
         let start = self.pragma_words.len();
         let mut operands = words.split_off(expanded_after(&words).unwrap_or(words.len()));
         if self.call.is_some() {

@@ -3,13 +3,19 @@
 use super::{BinaryOp, ExprId, ExprKind, Program, StmtId, StmtKind, UnaryOp};
 use crate::preprocess::{TokenId, TokenRange};
 
+/// A macro of `offramp.h` that is 0. Device code has 1 in its place.
+pub const IN_KERNEL: &str = "OFFRAMP_IN_KERNEL";
+
 impl Program<'_> {
     pub fn is_if_constexpr(&self, stmt: StmtId) -> bool {
         matches!(self[stmt].kind, StmtKind::If { .. }) && self.text(self[stmt].range.start + 1) == "constexpr"
     }
 
-    /// What a call of `acc_on_device` with a constant gives in device code, where it is a constant too.
+    /// What `IN_KERNEL`, or a call of `acc_on_device` with a constant, gives in device code, where it is a constant too.
     pub fn device_constant(&self, call: ExprId) -> Option<bool> {
+        if matches!(self[call].kind, ExprKind::Name(name) if self.text(name) == IN_KERNEL) {
+            return Some(true);
+        }
         let (name, &[argument]) = self.system_call(call)? else { return None };
         let ExprKind::Name(kind) = *self.kind_of(argument) else { return None };
         let is_amd = self.unit.is_for_amd;

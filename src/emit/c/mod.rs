@@ -9,6 +9,7 @@ pub use launcher::launch;
 use std::collections::HashSet;
 
 use super::code::Code;
+use super::dispatch;
 use super::emitter::Emitter;
 use super::side::SideFile;
 use crate::rewrite::{Author, drop_idle_line_directives};
@@ -41,6 +42,9 @@ pub fn side_file(emitter: &Emitter, side: &SideFile) -> String {
     {
         code.line("#include <offramp_c_complex.h>");
     }
+    if emitter.plan.has_dispatch {
+        code.line(format!("#include <{}>", dispatch::HEADER));
+    }
     let mut seen = HashSet::new();
     for header in headers.into_iter().filter(|header| !NOT_REPEATED.contains(&&*name(header)) && seen.insert(*header)) {
         code.line(format!("#include {header}"));
@@ -61,5 +65,8 @@ pub fn side_file(emitter: &Emitter, side: &SideFile) -> String {
         text += &if part.is_empty() { part } else { format!("\n{}\n", part.trim_matches('\n')) };
     }
     text += &format!("\n}} // namespace file_{}\n}} // namespace offramp_c\n", side.identity);
+    if emitter.plan.has_dispatch {
+        text += &dispatch::on_device(emitter, &format!("offramp_c::file_{}::", side.identity));
+    }
     drop_idle_line_directives(&text, Language::Cxx, Author::User)
 }

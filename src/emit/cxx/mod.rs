@@ -11,7 +11,7 @@ pub use launcher::launch;
 
 use super::code::Code;
 use super::emitter::Emitter;
-use super::{lookup, names};
+use super::{dispatch, lookup, names};
 use crate::preprocess::Unit;
 use crate::rewrite::Edits;
 
@@ -46,6 +46,7 @@ fn prologue(emitter: &Emitter, header: &str) -> String {
     if is_included("<complex>") || is_included("<complex.h>") || emitter.namer.borrow().is_in_use("complex") {
         headers.push("offramp_std_complex.h");
     }
+    headers.extend(emitter.plan.has_dispatch.then_some(dispatch::HEADER));
     lookup::include(&emitter.plan.lookup, &headers, &mut code);
     code.restore_macros(&flagged);
     for name in names::built_in_collisions(emitter.program) {

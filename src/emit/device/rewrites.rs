@@ -23,7 +23,7 @@ enum Change<'p> {
 fn order(change: &Change) -> u8 {
     match change {
         Change::Planned(Rewrite::ByLeader { .. }) => 4,
-        Change::Planned(Rewrite::Hoisted(_) | Rewrite::Constant(_)) => 3,
+        Change::Planned(Rewrite::Hoisted(_) | Rewrite::Constant(_) | Rewrite::Callee) => 3,
         Change::Language(_) => 2,
         Change::Planned(Rewrite::ValueOf) => 1,
         Change::Planned(_) => 0,
@@ -98,6 +98,10 @@ impl DeviceWriter<'_> {
                     _ => format!("{this}->{}", self.text.words(range)),
                 }
             }
+            Rewrite::CallOnThis => {
+                let this = if self.is_kernel { &self.this } else { "this" };
+                format!("OFFRAMP_CALLEE({this})->{}", self.text.words(range))
+            }
             Rewrite::This => self.this.clone(),
             &Rewrite::Global(symbol) => self.global(symbol),
             Rewrite::ValueOf => format!("offramp::value_of({})", self.text.range(range)),
@@ -116,6 +120,10 @@ impl DeviceWriter<'_> {
             }
             &Rewrite::OnDevice(text) => text.into(),
             Rewrite::Accessor => format!("{}()", names::on_device(program.text(range.start))),
+            Rewrite::Callee => format!("OFFRAMP_CALLEE({})", self.text.range(range)),
+            &Rewrite::Direct(object) => {
+                format!("offramp::Plain<decltype({})>::{}", self.emitter.name(object), self.text.range(range))
+            }
             Rewrite::Table => format!("OFFRAMP_TABLE({})", self.text.range(range)),
             &Rewrite::Lambda(variable) => self.emitter.name(variable),
             &Rewrite::Variant(function) => {

@@ -11,6 +11,7 @@ mod coalescing;
 mod construct;
 mod copies;
 mod declaration;
+mod dispatch;
 mod grid;
 mod info;
 mod levels;

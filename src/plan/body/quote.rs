@@ -225,7 +225,9 @@ impl Walker<'_> {
                 self.rewrite(program[expr].range, Rewrite::This);
             }
             ExprKind::Call(callee, arguments) => {
-                self.rewrite_call(expr, *callee, in_lambda);
+                if !self.guard_dispatch(expr, *callee) {
+                    self.rewrite_call(expr, *callee, in_lambda);
+                }
                 self.pass_constants_by_value(arguments);
             }
             ExprKind::Construct(_, arguments) => self.pass_constants_by_value(arguments),

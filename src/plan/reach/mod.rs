@@ -40,6 +40,8 @@ pub struct Reachable {
     pub linking: BTreeSet<usize>,
     /// The statements that the device never runs, and that its compiler must not see.
     pub discarded: BTreeSet<StmtId>,
+    /// Those that `declare target indirect` names.
+    pub indirect: Vec<FunctionId>,
     pub recurses: bool,
 }
 
@@ -85,7 +87,19 @@ pub fn explore(
         let needs = Needs { calls: vec![(function, None)], ..Needs::default() };
         let callees = explorer.callees(needs, survey.and_then(|survey| survey.exports.get(&function)), None);
         // Whole headers are declared for the device, so one that cannot run there is an error only where it is called.
-        roots.extend(callees.faults.is_empty().then_some((None, callees)));
+        let is_indirect = declared.is_indirect(analysis, function);
+        roots.extend((callees.faults.is_empty() || is_indirect).then_some((None, callees)));
+    }
+    // A pointer to one of several overloads or instances would need its type.
+    let is_one = |&id: &FunctionId| {
+        let overloads = program.symbol_of(id).map_or(&[][..], |symbol| program.overloads(symbol));
+        let is_free = program[id].record.is_none() || program[id].traits.is_static;
+        is_free && !program.takes_types(id) && overloads.len() == analysis.declarations(id).len()
+    };
+    let indirect = declared.indirect.iter().map(|&id| analysis.definition(id).unwrap_or(id)).filter(is_one);
+    reach.indirect = indirect.collect::<BTreeSet<_>>().into_iter().collect();
+    for &function in reach.indirect.iter().filter(|&&id| program[id].body.is_none()) {
+        roots.push((None, explorer.callees(Needs { calls: vec![(function, None)], ..Needs::default() }, None, None)));
     }
     for (region, callees) in roots {
         let mut borrowed = BTreeSet::new();
