@@ -76,7 +76,7 @@ struct Reading<'a> {
     options: preprocess::Options<'a>,
     /// `None` for text that offramp wrote.
     path: Option<&'a Path>,
-    /// From `merge_sides`, for the reading that follows.
+    /// About the splices, for the readings that follow.
     warning: Option<Diagnostic>,
 }
 
@@ -96,8 +96,19 @@ impl<'a> Reading<'a> {
             |other: &Unit| !other.tokens.iter().map(|it| &it.text).eq(program.unit.tokens.iter().map(|it| &it.text));
         let unit = read.and_then(Result::ok).filter(|unit| problems.is_empty() && differs(unit));
         let device = unit.as_ref().map(|unit| syntax::read(unit, directive::parse(unit, models)));
-        (self.options.splices, self.warning) = sides::merge(program, device.as_ref());
-        if self.options.splices.is_empty() { Ok(()) } else { Err(ReadAgain) }
+        let (splices, warning) = sides::merge(program, device.as_ref());
+        self.warning = warning;
+        self.splice(splices)
+    }
+
+    fn splice(&mut self, splices: preprocess::Splices) -> Result<(), ReadAgain> {
+        /// A cut leaves an error behind only if the error is not where it seems to be.
+        const MOST_ROUNDS: usize = 8;
+        if splices.is_empty() || self.path.is_none() || self.options.splices.len() == MOST_ROUNDS {
+            return Ok(());
+        }
+        self.options.splices.push(splices);
+        Err(ReadAgain)
     }
 
     fn learn(&mut self, survey: &plan::Survey) -> Result<(), ReadAgain> {
@@ -212,6 +223,7 @@ fn translate_unit(
     let program = plan::choose_variants(syntax::read(unit, directives));
     reading.merge_sides(&program, options.models)?;
     diagnostics.extend(reading.warning.clone());
+    reading.splice(plan::host_values::hoist(&program, None))?;
     let survey = match plan::survey(&program, options.preprocess.host) {
         Ok(survey) => survey,
         Err(errors) => {
@@ -219,8 +231,17 @@ fn translate_unit(
             return Ok(None);
         }
     };
-    survey.iter().try_for_each(|survey| reading.learn(survey))?;
+    if let Some(survey) = &survey {
+        reading.learn(survey)?;
+        reading.splice(plan::host_values::hoist(&program, Some(survey)))?;
+    }
     let mut plan = plan::plan(&program, survey.as_ref(), limits, diagnostics);
+    if let Some((splices, warning)) =
+        survey.as_ref().and_then(|survey| plan::cold_paths::cut(&program, &survey.sites, diagnostics))
+    {
+        reading.warning.get_or_insert(warning);
+        reading.splice(splices)?;
+    }
     if lint(&program, diagnostics) {
         return Ok(None);
     }

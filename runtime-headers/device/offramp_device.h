@@ -20,6 +20,7 @@
 #include "offramp_launch.h"
 #include "offramp_library.h"
 #include "offramp_like_gcc.h"
+#include "offramp_locks.h"
 #include "offramp_loops.h"
 #include "offramp_passes.h"
 #include "offramp_reduce.h"

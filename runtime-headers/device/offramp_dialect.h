@@ -169,12 +169,19 @@ OFFRAMP_D void sync_lanes(LaneMask mask) {
 // Runs `body` for one lane of an AMD wave at a time, since a lane that spins would stall the lane that it waits for.
 template <class Body> OFFRAMP_D void lane_by_lane(Body body) {
 #ifdef OFFRAMP_HIP
+#ifdef OFFRAMP_SIM
+  // The simulator would take the votes of an inner round for those of the outer.
+  if (offramp_sim::set_turn(true)) return body();
+#endif
   // The vote on each round is what keeps the compiler from running the rounds as one.
   for (bool waits = true; const LaneMask waiting = __ballot(waits);) {
     if (rank_in_block() % warp_size != unsigned(__builtin_ctzll(waiting))) continue;
     body();
     waits = false;
   }
+#ifdef OFFRAMP_SIM
+  offramp_sim::set_turn(false);
+#endif
 #else
   body();
 #endif
@@ -196,6 +203,30 @@ OFFRAMP_D void trap() {
 #else
   __trap();
 #endif
+}
+
+// ---- A clock of fixed rate, which all of a device's threads share ----
+
+#if defined(__gfx900__) || defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__)
+constexpr double clock_period = 40e-9;
+#elif defined(__HIP_DEVICE_COMPILE__)
+constexpr double clock_period = 10e-9;
+#else
+constexpr double clock_period = 1e-9;
+#endif
+
+OFFRAMP_D Count clock_ticks() {
+  Count ticks = 0;
+#ifdef OFFRAMP_SIM
+  ticks = offramp_sim::nanoseconds();
+#elif defined(__CUDA_ARCH__)
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(ticks));
+#elif defined(__GFX11__) || defined(__GFX12__) || defined(__gfx1100__) || defined(__gfx1101__) || defined(__gfx1102__)
+  asm volatile("s_sendmsg_rtn_b64 %0, 0x83\n s_waitcnt lgkmcnt(0)" : "=s"(ticks));
+#elif defined(__HIP_DEVICE_COMPILE__)
+  ticks = __builtin_amdgcn_s_memrealtime();
+#endif
+  return ticks;
 }
 
 // ---- Memory ----

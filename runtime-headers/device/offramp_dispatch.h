@@ -42,6 +42,7 @@ static __device__ inline void check_table(const volatile void *object, const cha
 }
 
 template <class T> using Target = std::remove_pointer_t<std::decay_t<T>>;
+template <class T> using IsOpen = When<std::is_polymorphic<Target<T>>::value && !std::is_final<Target<T>>::value>;
 template <class T> static OFFRAMP_HD T *address(T *pointer, int) { return pointer; }
 template <class T> static OFFRAMP_HD T *address(T &object, long) { return __builtin_addressof(object); }
 
@@ -53,13 +54,13 @@ static OFFRAMP_HD detail::Target<T> *callee(T &&function, const char *file, int 
   return (void)file, (void)line, OFFRAMP_EITHER(Pointer(detail::device_function((void *)Pointer(function), file, line)), Pointer(function));
 }
 
-template <class T, std::enable_if_t<std::is_polymorphic<detail::Target<T>>::value, long> = 0>
+template <class T, std::enable_if_t<detail::IsOpen<T>::value, long> = 0>
 static OFFRAMP_HD T &&callee(T &&object, const char *file, int line) {
   (void)file, (void)line, OFFRAMP_EITHER(detail::check_table(detail::address(object, 0), file, line), void());
   return static_cast<T &&>(object);
 }
 
-template <class T, std::enable_if_t<!std::is_function<detail::Target<T>>::value && !std::is_polymorphic<detail::Target<T>>::value, char> = 0>
+template <class T, std::enable_if_t<!std::is_function<detail::Target<T>>::value && !detail::IsOpen<T>::value, char> = 0>
 static OFFRAMP_HD constexpr T &&callee(T &&other, const char *, int) {
   return static_cast<T &&>(other);
 }

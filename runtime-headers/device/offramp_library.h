@@ -29,10 +29,20 @@ OFFRAMP_QUERY(omp_get_dynamic, 0)
 OFFRAMP_QUERY(omp_get_max_teams, 0)
 OFFRAMP_QUERY(omp_get_teams_thread_limit, 0)
 OFFRAMP_QUERY(omp_get_device_num, detail::device_state.number)
+OFFRAMP_QUERY(omp_get_default_device, detail::device_state.number)
+OFFRAMP_QUERY(omp_get_num_devices, detail::device_state.count)
+OFFRAMP_QUERY(omp_get_initial_device, detail::device_state.count)
+OFFRAMP_QUERY(omp_get_nested, 0)
+OFFRAMP_QUERY(omp_get_max_active_levels, 1)
+OFFRAMP_QUERY(omp_get_supported_active_levels, 1)
+OFFRAMP_QUERY(omp_get_cancellation, 0)
 OFFRAMP_QUERY(omp_get_thread_num, Context::parallel().rank())
 OFFRAMP_QUERY(omp_get_num_threads, Context::parallel().size())
 OFFRAMP_QUERY(omp_in_parallel, Context::parallel().size() > 1)
 #undef OFFRAMP_QUERY
+
+OFFRAMP_HD double omp_get_wtick() { return OFFRAMP_EITHER(clock_period, ::omp_get_wtick()); }
+OFFRAMP_HD double omp_get_wtime() { return OFFRAMP_EITHER(clock_ticks() * clock_period, ::omp_get_wtime()); }
 
 OFFRAMP_HD int acc_on_device(int type) {
 #ifdef OFFRAMP_HIP

@@ -30,8 +30,10 @@ template <class T> OFFRAMP_HD T zero() {
 #define OFFRAMP_INITIAL(value)                                                                                         \
   template <class T> OFFRAMP_HD static T initial(const T &) { return T(value); }
 
+template <class T> struct LimitsOf { using Type = std::numeric_limits<T>; };
+template <class T> using Limits = typename LimitsOf<T>::Type;
+
 // clang-format off
-template <class T> using Limits = std::numeric_limits<T>;
 struct Sum        { OFFRAMP_COMPOUND(+) OFFRAMP_INITIAL(detail::zero<T>()) };
 struct Product    { OFFRAMP_COMPOUND(*) OFFRAMP_INITIAL(1) };
 struct BitAnd     { OFFRAMP_COMPOUND(&) OFFRAMP_INITIAL(~0ll) };

@@ -10,6 +10,17 @@
 #define OFFRAMP_TABLE(...) (__VA_ARGS__)
 #endif
 
+// A constant of a class with no members, which nothing reads.
+#define OFFRAMP_EMPTY(...) OFFRAMP_EITHER(offramp::empty<decltype(__VA_ARGS__)>(), (__VA_ARGS__))
+
+namespace offramp {
+template <class T> OFFRAMP_HD T &empty() {
+  static_assert(std::is_empty<T>::value, "offramp: device code cannot use a variable of a template");
+  alignas(T) static constexpr char room = 0;
+  return *(T *)&room;
+}
+} // namespace offramp
+
 #ifdef __NVCC__
 namespace offramp {
 namespace detail {

@@ -202,7 +202,7 @@ typedef struct offramp_device_state {
   /* Null, or a table of OFFRAMP_PAGE_WORDS words that lists pages of coarse-grained memory. Each group of pages takes
    * the next word, in laps around the table. A word has a bit for each page, and the number of the lap above those. */
   const unsigned *coarse_pages;
-  offramp_int number;
+  int number, count;
 } offramp_device_state;
 #define OFFRAMP_LOCKS 1024
 #define OFFRAMP_PAGE_BYTES 4096
@@ -227,6 +227,7 @@ extern const char offramp_image_end[] __asm__("_end") __attribute__((visibility(
 
 /* Chooses between the bodies that a function has for the two sides. Device code has 1 in its place. */
 #define OFFRAMP_IN_KERNEL 0
+#define OFFRAMP_HOST_ONLY __builtin_trap()
 
 /* Stands before a region whose template g++ did not instantiate. It is not defined, so that an instance cannot link. */
 int offramp_never_instantiated(void);

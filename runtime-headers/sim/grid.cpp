@@ -2,6 +2,8 @@
 
 #include "memory.h"
 
+#include <ctime>
+
 namespace offramp_sim {
 
 Grid grid;
@@ -23,6 +25,12 @@ Thread &calling_thread(const OutsideKernel &outside, Caller caller) {
 }
 
 bool in_kernel() { return mode.thread; }
+
+unsigned long long nanoseconds() {
+  timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1000000000ull + now.tv_nsec;
+}
 
 bool is_local(const volatile void *pointer) {
   return mode.thread && mode.thread->owns(reinterpret_cast<uintptr_t>(pointer));

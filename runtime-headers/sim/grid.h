@@ -48,6 +48,7 @@ struct Thread {
   unsigned polls;
   uintptr_t last_poll;
   uintptr_t lock_taken, lock_wanted;
+  bool has_turn;
 
   Lanes bit() const { return Lanes{1} << lane; }
   bool owns(uintptr_t address) const { return address - stack < stack_bytes; }

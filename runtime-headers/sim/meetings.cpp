@@ -192,6 +192,14 @@ void lockstep(unsigned long long mask) {
   meet(calling_thread(outside, OFFRAMP_SIM_CALLER), Wait::Lanes, mask, 0, OFFRAMP_SIM_CALLER);
 }
 
+bool set_turn(bool has_turn) {
+  const OutsideKernel outside;
+  Thread &thread = calling_thread(outside, OFFRAMP_SIM_CALLER);
+  const bool had_turn = thread.has_turn;
+  thread.has_turn = has_turn;
+  return had_turn;
+}
+
 void detail::sync_lanes(unsigned mask) {
   const OutsideKernel outside;
   meet(calling_thread(outside, OFFRAMP_SIM_CALLER), Wait::Lanes, mask, 0, OFFRAMP_SIM_CALLER);

@@ -98,6 +98,7 @@ void run_thread(Thread &thread, Fibre &fibre) {
   thread.stack = fibre.stack;
   thread.polls = 0;
   thread.lock_wanted = 0;
+  thread.has_turn = false;
   thread_index = thread.index;
   if (grid.counting) counters::begin_thread(thread);
   mode.thread = &thread;

@@ -163,9 +163,19 @@ impl CallSites {
         resolved.entry(site).or_insert_with(|| Rc::new(self.resolve(program, &self.sites[site as usize]))).clone()
     }
 
-    fn resolve(&self, program: &Program, site: &Site) -> Calls {
+    /// What that statement itself calls.
+    pub fn callees_at(&self, token: TokenId) -> Vec<InstanceId> {
+        let uses = self.uses(&self.sites[self.owners[token] as usize]);
+        uses.filter_map(|kind| if let UseKind::Call(id) = kind { Some(id) } else { None }).collect()
+    }
+
+    fn uses<'s>(&'s self, site: &'s Site) -> impl Iterator<Item = UseKind> {
         let of_control = site.control.into_iter().flat_map(|control| &self.sites[control as usize].uses);
-        let mut pending: Vec<_> = site.uses.iter().chain(of_control).map(|&kind| (kind, true)).collect();
+        site.uses.iter().chain(of_control).copied()
+    }
+
+    fn resolve(&self, program: &Program, site: &Site) -> Calls {
+        let mut pending: Vec<_> = self.uses(site).map(|kind| (kind, true)).collect();
         let (mut calls, mut seen) = (Calls::default(), HashSet::new());
         while let Some((kind, is_direct)) = pending.pop() {
             let id = match kind {

@@ -215,7 +215,7 @@ impl Analysis<'_> {
         let ty = program.type_of(callee);
         match (self.held_lambda(callee), &*ty.kind) {
             (Some(lambda), _) => Callee::Lambda(lambda),
-            (_, TypeKind::Pointer(_) | TypeKind::Function(_)) => Callee::Pointer,
+            (_, TypeKind::Pointer(_) | TypeKind::Function(..)) => Callee::Pointer,
             (_, TypeKind::Library(class, _)) => {
                 Callee::System(program[callee].range.start, Routine::method(class, "operator()", arguments.len()))
             }

@@ -2,7 +2,7 @@
 
 use super::{Analysis, is_nameable};
 use crate::preprocess::TokenId;
-use crate::syntax::{Constness, ExprId, ScopeKind, SymbolId, Type, TypeKind};
+use crate::syntax::{Constness, ExprId, RecordId, ScopeKind, SymbolId, Type, TypeKind};
 
 /// Compilers limit the steps of a constant expression, and the copy is made in one.
 const MAX_ELEMENTS: i128 = 1024;
@@ -47,6 +47,23 @@ impl Analysis<'_> {
             && symbol.initializer.is_some_and(is_outside)
     }
 
+    /// A constant of a class with no members, such as a library's tag, for which any other object will do.
+    pub fn is_empty_constant(&self, id: SymbolId) -> bool {
+        let (program, symbol) = (self.program, &self.program[id]);
+        let is_empty = |record: RecordId| {
+            let record = &program[record];
+            let has_table = record.methods.iter().any(|&method| program[method].traits.is_virtual);
+            record.definition.is_some() && record.fields.is_empty() && record.bases.is_empty() && !has_table
+        };
+        let is_outer = symbol.is_static() && !matches!(program[symbol.scope].kind, ScopeKind::Block);
+        is_outer
+            && self.sites.is_some()
+            && !symbol.is_constexpr
+            && symbol.ty.is_constant()
+            && !symbol.ty.is_reference()
+            && symbol.ty.record().is_some_and(is_empty)
+    }
+
     /// Whether the name is a table's. So is any constant whose address device code takes there.
     pub fn names_table(&self, name: TokenId) -> bool {
         let program = self.program;
@@ -56,7 +73,7 @@ impl Analysis<'_> {
                 || (program[id].ty.is_constant() && program.symbol_constness(id) == Constness::Constant)
         };
         match program.references[name] {
-            Some(symbol) if self.is_table(symbol) => true,
+            Some(symbol) if self.is_table(symbol) || self.is_empty_constant(symbol) => true,
             Some(symbol) => {
                 let variable = &program[symbol];
                 let is_outer = variable.is_static() && !matches!(program[variable.scope].kind, ScopeKind::Block);

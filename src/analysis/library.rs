@@ -43,10 +43,14 @@ const IMPURE: &str = "printf assert malloc free memcpy memset sincos sincosf fre
 const ATOMIC: &str = "load load_n store store_n exchange exchange_n compare_exchange compare_exchange_n thread_fence \
     fetch_add fetch_sub fetch_and fetch_or fetch_xor add_fetch sub_fetch and_fetch or_fetch xor_fetch";
 const SUPPLIED_PURE: &str = "memcmp strlen strcmp omp_is_initial_device omp_get_dynamic omp_get_max_teams omp_get_teams_thread_limit omp_get_device_num acc_on_device \
+    omp_get_default_device omp_get_num_devices omp_get_initial_device omp_get_nested omp_get_max_active_levels \
+    omp_get_supported_active_levels omp_get_cancellation omp_get_wtick \
     llvm_omp_target_dynamic_shared_alloc isnormal fpclassify isgreater isgreaterequal isless islessequal islessgreater \
     isunordered";
 const SUPPLIED_IMPURE: &str = "swap abort memmove omp_alloc omp_calloc omp_aligned_alloc omp_aligned_calloc omp_free \
-    omp_init_allocator omp_destroy_allocator";
+    omp_init_allocator omp_destroy_allocator omp_get_wtime omp_init_lock omp_init_lock_with_hint omp_destroy_lock \
+    omp_set_lock omp_unset_lock omp_test_lock omp_init_nest_lock omp_init_nest_lock_with_hint omp_destroy_nest_lock \
+    omp_set_nest_lock omp_unset_nest_lock omp_test_nest_lock";
 const TEAM_QUERIES: &str =
     "omp_get_team_num omp_get_num_teams omp_get_thread_limit omp_get_max_threads omp_get_num_procs";
 /// How the symbols start that g++ calls for arithmetic, and for `new`, `delete`, atomics, unwinding and failure.

@@ -5,6 +5,7 @@
 #define __always_inline__ __unused__
 
 #define OFFRAMP_IN_KERNEL 0
+#define OFFRAMP_HOST_ONLY __builtin_unreachable()
 
 namespace offramp_probe {
 

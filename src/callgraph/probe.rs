@@ -97,7 +97,12 @@ impl Probe<'_> {
             ExprKind::Conditional(test, ..) => self.hide_value(test),
             ExprKind::Binary(BinaryOp::And | BinaryOp::Or, left, _) => self.hide_value(left),
             ExprKind::Lambda(lambda) => self.moved_parameters(lambda),
-            ExprKind::Call(..) => {
+            ExprKind::Call(callee, _) => {
+                // A region's lambda has only a reference to the object, and g++ would go through its table.
+                if let Some((object, name)) = program.exact_object(callee) {
+                    let class = format!("::offramp_probe::Plain<decltype({})>::", program[object].name);
+                    self.wrap(TokenRange::single(name), &class, "");
+                }
                 program.printing(expr).into_iter().for_each(|(range, text)| self.replace(range, text));
                 let value = program.device_constant(expr);
                 value.into_iter().for_each(|value| self.replace(program[expr].range, &u8::from(value).to_string()));

@@ -44,9 +44,9 @@ impl Spelling {
         Self { after: format!("[{length}]{}", self.after), ..self }
     }
 
-    /// A function with any parameters that returns this type.
-    pub fn function(self) -> Self {
-        Self { after: format!("(...){}", self.after), ..self }
+    /// A function that returns this type.
+    pub fn function(self, parameters: &str) -> Self {
+        Self { after: format!("({parameters}){}", self.after), ..self }
     }
 
     /// For a pointer or a reference.

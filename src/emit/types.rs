@@ -260,7 +260,9 @@ impl<'a> Types<'a> {
                 };
                 return Some(self.spell(&element.clone().qualified(ty.qualifiers), reusable, text)?.array(&length));
             }
-            TypeKind::Function(result) if is_c => return Some(self.spell(result, reusable, text)?.function()),
+            TypeKind::Function(result, list) if is_c => {
+                return Some(self.spell(result, reusable, text)?.function(&text.words(*list)));
+            }
             _ => text.words(ty.written.filter(|_| is_c)?),
         };
         Some(Spelling::plain(name).qualified(ty.qualifiers, false))

@@ -156,7 +156,8 @@ pub enum Step {
     Barrier(Group),
     Flush,
     Critical {
-        lock: u8,
+        /// `None` if the steps set a lock of the user's.
+        lock: Option<u8>,
         steps: Vec<Step>,
     },
     /// Runs on the first threads of a group: `threads` of them, or one if `condition` is false.
@@ -336,6 +337,12 @@ pub enum Rewrite {
     Callee,
     /// The name of a virtual function of `this`, which may have too.
     CallOnThis,
+    /// The statements from setting a lock to unsetting it.
+    Locked,
+    /// The `_Float16` of two alternatives. Under nvcc it is a class, and either might be converted.
+    AsFloat,
+    /// A constant of a class with no members.
+    Empty,
     /// The name of a virtual function of this variable, whose class is known although the kernel has a reference to it.
     Direct(SymbolId),
     /// The name of a constant of a class template, which a function of the class gives.

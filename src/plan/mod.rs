@@ -4,6 +4,7 @@
 mod body;
 mod capture;
 mod closure;
+pub mod cold_paths;
 mod data;
 pub mod declarations;
 mod device;
@@ -11,6 +12,7 @@ mod directives;
 mod functions;
 mod host_control;
 mod host_updates;
+pub mod host_values;
 mod host_version;
 mod implicit;
 mod inferred;

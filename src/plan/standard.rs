@@ -60,6 +60,12 @@ impl<'g> Marker<'g> {
     /// The error is the name of a built-in function that it uses and the device lacks.
     pub fn mark(&mut self, graph: &'g Graph, id: InstanceId) -> Result<(), String> {
         self.check_built_ins(graph, id)?;
+        // nvcc needs a copy in which it lays out such members as the host does.
+        let has_overlays = |path: &&Path| ["span", "ranges", "mdspan"].iter().any(|name| path.ends_with(name));
+        if let Some(path) = graph.header(graph[id].place).filter(has_overlays) {
+            self.header(path);
+            self.marks.entry(path).or_default();
+        }
         let place = graph[id].place;
         let (Some(path), Place::Header { line, column, .. }) = (graph.header(place), place) else { return Ok(()) };
         let Some(header) = self.header(path).filter(|_| !graph[id].is_constexpr) else { return Ok(()) };

@@ -59,7 +59,8 @@ pub struct Options<'a> {
     pub hidden_macros: Vec<&'static str>,
     /// Those that they find defined, and system headers do not.
     pub device_macros: Vec<&'static str>,
-    pub splices: Splices,
+    /// Each round changes the result of those before it.
+    pub splices: Vec<Splices>,
     /// `-iquote`
     pub quote_dirs: Vec<PathBuf>,
     /// `-I`. A header that is found in none of these is a system header.
@@ -79,7 +80,7 @@ impl<'a> Options<'a> {
             macros,
             hidden_macros,
             device_macros: Vec::new(),
-            splices: Splices::new(),
+            splices: Vec::new(),
             quote_dirs,
             include_dirs,
             libraries,

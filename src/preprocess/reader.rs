@@ -101,8 +101,8 @@ pub struct Reader<'a> {
     /// The tokens of the files that have been entered, and those of the result.
     pub source_tokens: usize,
     pub stored_tokens: usize,
-    /// How many the code would have so far with no splices.
-    pub unspliced_tokens: usize,
+    /// How many have met each round of splices.
+    pub unspliced_tokens: Vec<usize>,
     /// While a condition is expanded: what it has been found to depend on.
     pub condition: Option<DependsOn>,
     /// Macros that are defined or not according to which compiler reads the file.
@@ -141,7 +141,7 @@ impl<'a> Reader<'a> {
             included: limits::Included::default(),
             source_tokens: 0,
             stored_tokens: 0,
-            unspliced_tokens: 0,
+            unspliced_tokens: vec![0; options.splices.len()],
             condition: None,
             compiler_specific_macros: HashSet::new(),
             pushed_macros: HashMap::new(),

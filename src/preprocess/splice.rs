@@ -9,7 +9,7 @@ use super::token::{TokenId, TokenKind, TokenRange};
 use super::unit::Unit;
 use crate::source::{FileId, Span};
 
-/// By the number that the token has in a reading with none.
+/// By the number that the token had in the reading before.
 pub type Splices = BTreeMap<TokenId, Splice>;
 
 #[derive(Clone, Default)]
@@ -65,21 +65,23 @@ impl Word {
 impl Reader<'_> {
     /// Stores the next token of the code, which has `words` if it is a pragma.
     pub fn store_spliced(&mut self, lexeme: Lexeme, words: Option<Vec<Lexeme>>) {
-        let own = Word { lexeme, words };
-        let splice = self.options.splices.get(&self.unspliced_tokens);
-        self.unspliced_tokens += 1;
-        let Some(splice) = splice else { return self.store_word(own) };
-        let (span, tokens) = (own.lexeme.span, TokenRange::new(self.unit.tokens.len(), 0));
+        let span = lexeme.span;
+        self.splice(0, Word { lexeme, words }, span);
+    }
+
+    /// `span` is that of the text which gave rise to the word.
+    fn splice(&mut self, round: usize, own: Word, span: Span) {
+        let Some(splices) = self.options.splices.get(round) else { return self.store_word(own) };
+        self.unspliced_tokens[round] += 1;
+        let Some(splice) = splices.get(&(self.unspliced_tokens[round] - 1)) else {
+            return self.splice(round + 1, own, span);
+        };
+        let tokens = TokenRange::new(self.unit.tokens.len(), 0);
         self.call.get_or_insert(Expansion { span, tokens, macros: Vec::new(), portability: Portability::Nowhere });
         self.limit_portability(Portability::Nowhere);
         let kept = (!splice.is_dropped).then_some(own);
-        splice
-            .before
-            .iter()
-            .cloned()
-            .chain(kept)
-            .chain(splice.after.iter().cloned())
-            .for_each(|word| self.store_word(word));
+        let words = splice.before.iter().cloned().chain(kept).chain(splice.after.iter().cloned());
+        words.for_each(|word| self.splice(round + 1, word, span));
     }
 
     fn store_word(&mut self, word: Word) {

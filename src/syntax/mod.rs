@@ -29,7 +29,7 @@ pub use constant::Constness;
 pub use ids::{EnumId, ExprId, FunctionId, RecordId, ScopeId, StmtId, SymbolId};
 pub use library::is_standard_class;
 pub use program::Program;
-pub use sides::IN_KERNEL;
+pub use sides::{HOST_ONLY, IN_KERNEL};
 pub use tree::{
     BinaryOp, Designator, Enum, Expr, ExprKind, Function, FunctionKind, FunctionTraits, Node, Parameter, Record, Scope,
     ScopeKind, Site, Stmt, StmtKind, Symbol, SymbolKind, TemplateParameter, TemplateParameterKind, TypeMention,

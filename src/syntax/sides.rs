@@ -1,10 +1,12 @@
 //! Code that asks whether it runs on the device, and so the statements that only the host runs.
 
-use super::{BinaryOp, ExprId, ExprKind, Program, StmtId, StmtKind, UnaryOp};
+use super::{BinaryOp, ExprId, ExprKind, Program, StmtId, StmtKind, SymbolId, UnaryOp};
 use crate::preprocess::{TokenId, TokenRange};
 
 /// A macro of `offramp.h` that is 0. Device code has 1 in its place.
 pub const IN_KERNEL: &str = "OFFRAMP_IN_KERNEL";
+/// Another, for a statement that stops a kernel.
+pub const HOST_ONLY: &str = "OFFRAMP_HOST_ONLY";
 
 impl Program<'_> {
     pub fn is_if_constexpr(&self, stmt: StmtId) -> bool {
@@ -41,6 +43,16 @@ impl Program<'_> {
         let stream = Some(self[callee].range.end + 1).filter(|&name| self.is_standard_stream(name))?;
         let text = if self.text(stream + 1) == "," { "printf(" } else { "int(0)" };
         Some((TokenRange::new(self[call].range.start, stream + 2), text))
+    }
+
+    /// The variable of a call `variable.name(...)`, and the name, if that is virtual and the variable is no reference.
+    pub fn exact_object(&self, callee: ExprId) -> Option<(SymbolId, TokenId)> {
+        let ExprKind::Member { base, arrow: false, name } = *self.kind_of(callee) else { return None };
+        let object = self.variable(base).filter(|&id| !self[id].ty.is_reference() && !self[id].is_field())?;
+        let member = self.member(self[object].ty.record()?, self.text(name))?;
+        let is_virtual =
+            self.text(name - 1) == "." && self.overloads(member).iter().any(|&id| self[id].traits.is_virtual);
+        is_virtual.then_some((object, name))
     }
 
     fn system_call(&self, call: ExprId) -> Option<(&str, &[ExprId])> {
@@ -87,6 +99,14 @@ impl Program<'_> {
                 .any(|inner| matches!(self[inner].kind, StmtKind::Label) && !self.is_case_in(inner, part))
         };
         if parts.iter().any(has_label) { Vec::new() } else { parts }
+    }
+
+    /// The handlers of a `try`, which the device never runs since a `throw` stops it. `None` for a function's own.
+    pub fn handlers(&self, stmt: StmtId) -> Option<TokenRange> {
+        let StmtKind::Try(parts) = &self[stmt].kind else { return None };
+        let is_statement = matches!(self.text(self[stmt].range.start - 1), ";" | "{" | "}" | ":" | "else")
+            && self.first_word(stmt) == "try";
+        Some(TokenRange { start: self[*parts.first()?].range.end, ..self[stmt].range }).filter(|_| is_statement)
     }
 
     fn is_case_in(&self, label: StmtId, stmt: StmtId) -> bool {

@@ -23,7 +23,7 @@ fn describe(program: &Program, ty: &Type) -> String {
                 describe(program, element)
             )
         }
-        TypeKind::Function(result) => format!("(){}", describe(program, result)),
+        TypeKind::Function(result, _) => format!("(){}", describe(program, result)),
         TypeKind::Library(class, _) => format!("std::{class}"),
         TypeKind::Unknown => "?".into(),
     };

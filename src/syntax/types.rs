@@ -35,7 +35,8 @@ pub enum TypeKind {
     Reference(Type),
     Array(Type, Option<ExprId>),
     /// Holds the result.
-    Function(Type),
+    /// With its parameter list.
+    Function(Type, TokenRange),
     /// A class of a system header, by its unqualified name, with its first template argument.
     Library(Rc<str>, Option<Type>),
     /// Deduced, dependent, or from a system header.
@@ -177,7 +178,7 @@ impl Type {
     }
 
     pub fn is_function(&self) -> bool {
-        matches!(*self.kind, TypeKind::Function(_))
+        matches!(*self.kind, TypeKind::Function(..))
     }
 
     /// Whether it is `std::name`.
@@ -218,7 +219,7 @@ impl Type {
     pub fn may_equal(&self, other: &Type) -> bool {
         use TypeKind::*;
         match (&*self.object().kind, &*other.object().kind) {
-            (Unknown, _) | (_, Unknown) | (Void, Void) | (Function(_), Function(_)) => true,
+            (Unknown, _) | (_, Unknown) | (Void, Void) | (Function(..), Function(..)) => true,
             (Number(left), Number(right)) | (Complex(left), Complex(right)) => left == right,
             (Enum(left), Enum(right)) => left == right,
             (Record(left), Record(right)) => left == right,

@@ -217,26 +217,3 @@ void f(int *p) {
     let space = Workspace::with(&[("a.cpp", source)]);
     space.fails("offramp-cxx --backend=cuda --arch=sm_90 -c a.cpp", 1, "a.cpp:5:68");
 }
-
-#[test]
-fn half_precision_works_on_amd_and_is_refused_for_nvidia() {
-    let source = r#"#include <stdio.h>
-typedef _Float16 half;
-int main(void) {
-  half x[100], most = 0;
-  for (int i = 0; i < 100; i++) x[i] = i;
-#pragma omp target teams distribute parallel for map(x) reduction(max: most)
-  for (int i = 0; i < 100; i++) {
-    x[i] = x[i] * (half)0.5f + 1;
-    most = x[i] > most ? x[i] : most;
-  }
-  printf("%g %g\n", (double)x[7], (double)most);
-}
-"#;
-    let space = Workspace::with(&[("a.c", source), ("a.cpp", source)]);
-    for file in ["a.c", "a.cpp"] {
-        assert_eq!(space.ok(&format!("offramp run --backend=sim --arch=gfx90a {file}")).stdout, "4.5 50.5\n");
-        space.ok(&format!("offramp cc --backend=hip --arch=gfx90a -c {file}"));
-        space.fails(&format!("offramp cc --backend=cuda -c {file}"), 1, &format!("{file}:8:5"));
-    }
-}

@@ -5,12 +5,10 @@
 
 void log_value(double value) { std::fputs(value < 0 ? "-" : "+", stdout); } // error: host-only
 
-int checked(int x) {
-  try { // error: host-only
-    return x;
-  } catch (int) {
-    return 0;
-  }
+int checked(int x) try { // error: host-only
+  return x;
+} catch (int) {
+  return 0;
 }
 
 void run(std::vector<double> &cells) {

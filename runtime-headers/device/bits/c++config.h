@@ -56,6 +56,10 @@ __attribute__((device, noreturn)) inline void __glibcxx_assert_fail(const char *
 
 #if defined(__NVCC__) && defined(__CUDA_ARCH__)
 #include <offramp_gcc_builtins.h>
+// It follows each `[[no_unique_address]]` member. nvcc 12.9 to 13.2 would give an empty one room if it came last.
+#define OFFRAMP_NO_ROOM char : 0;
+#else
+#define OFFRAMP_NO_ROOM
 #endif
 
 #endif

@@ -11,6 +11,7 @@ bool in_kernel();
 
 // Whether `pointer` is into the calling thread's private memory, where a GPU has no atomics.
 bool is_local(const volatile void *pointer);
+unsigned long long nanoseconds();
 bool is_shared(const volatile void *pointer);
 
 // A place in the source. Threads meet at a barrier only if they name the same site, so a wrapper should take
@@ -29,6 +30,9 @@ void *dynamic_shared();
 
 // Waits for the lanes in `mask` that have not returned, and orders their memory accesses, as an AMD wave does unasked.
 void lockstep(unsigned long long mask);
+
+// Notes whether this lane runs while the rest of its wave waits at a vote, and returns what was noted before.
+bool set_turn(bool has_turn);
 
 namespace detail {
 

@@ -28,9 +28,7 @@ uint64_t lanes_from(const Thread &thread) { return ~lanes_below(thread); }
 uint64_t dynamic_shared_bytes(const Thread &) { return grid.launch.dynamic_shared_bytes; }
 
 uint64_t nanoseconds(const Thread &) {
-  timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return static_cast<uint64_t>(now.tv_sec) * 1000000000 + static_cast<uint64_t>(now.tv_nsec);
+  return offramp_sim::nanoseconds();
 }
 
 Variable &variable_of(const Instruction &at) { return *reinterpret_cast<Variable *>(at.operands[1].offset); }

@@ -129,7 +129,14 @@ impl Candidate<'_> {
     fn is_synchronised(&self, id: NodeId) -> bool {
         use Construct::*;
         let mut around = self.sketch.directives_around(id).take_while(|&(outer, _)| outer > self.level.owner);
-        around.any(|(_, outer)| outer.has_any(&[Atomic, Critical, Ordered]))
+        let calls =
+            self.sketch.inside(self.level.owner).take_while(|&at| at < id).filter_map(|at| self.sketch.call(at));
+        let held = calls.map(|call| match &*call.name {
+            "omp_set_lock" | "omp_set_nest_lock" | "omp_test_lock" | "omp_test_nest_lock" => 1,
+            "omp_unset_lock" | "omp_unset_nest_lock" => -1,
+            _ => 0,
+        });
+        around.any(|(_, outer)| outer.has_any(&[Atomic, Critical, Ordered])) || held.sum::<i32>() > 0
     }
 
     fn race_of(&self, kind: Kind, write: NodeId, other: Option<NodeId>) -> Option<Race> {

@@ -49,6 +49,9 @@ pub fn side_file(emitter: &Emitter, side: &SideFile) -> String {
     for header in headers.into_iter().filter(|header| !NOT_REPEATED.contains(&&*name(header)) && seen.insert(*header)) {
         code.line(format!("#include {header}"));
     }
+    if program.has_word(unit.code(), "_Float16") {
+        code.line("#include <offramp_half.h>");
+    }
     let macros = side.excerpts.macro_definitions();
     let mut slots = Code::new("");
     for slot in emitter.slots.values() {

@@ -22,7 +22,9 @@ pub fn mark_functions(emitter: &Emitter, edits: &mut Edits) {
     }
     for declaration in plan.marked.difference(&aliased).map(|&id| &program[id]) {
         // What is defaulted in its class follows its callers.
-        let is_inferred = declaration.traits.is_generated && declaration.name_start == declaration.name_token;
+        let is_inferred = declaration.traits.is_generated
+            && !declaration.traits.is_virtual
+            && declaration.name_start == declaration.name_token;
         if !(declaration.traits.is_marked || is_inferred) {
             edits.before(declaration.range.start, "__host__ __device__ ");
         }

@@ -12,7 +12,7 @@ pub use launcher::launch;
 use super::code::Code;
 use super::emitter::Emitter;
 use super::{dispatch, lookup, names};
-use crate::preprocess::Unit;
+use crate::preprocess::{TokenId, Unit};
 use crate::rewrite::Edits;
 
 /// The edits to a file with device code, apart from those for its directives.
@@ -24,6 +24,14 @@ pub fn edit(emitter: &Emitter, edits: &mut Edits) {
     emitter.plan.closures.iter().for_each(|own| closure::wrap(emitter, own, edits));
     tags::name_arguments(emitter, edits);
     functions::mark_functions(emitter, edits);
+    let program = emitter.program;
+    let is_attribute = |&token: &TokenId| {
+        program.text(token).trim_matches('_') == "no_unique_address" && program.text(token - 1) == "["
+    };
+    for attribute in program.unit.code().ids().filter(is_attribute) {
+        let end = (attribute..program.unit.code().end).find(|&token| program.text(token) == ";");
+        end.into_iter().for_each(|end| edits.after(end, standard::NO_ROOM));
+    }
 }
 
 /// The first lines of a file with device code.
@@ -46,6 +54,7 @@ fn prologue(emitter: &Emitter, header: &str) -> String {
     if is_included("<complex>") || is_included("<complex.h>") || emitter.namer.borrow().is_in_use("complex") {
         headers.push("offramp_std_complex.h");
     }
+    headers.extend(emitter.namer.borrow().is_in_use("_Float16").then_some("offramp_half.h"));
     headers.extend(emitter.plan.has_dispatch.then_some(dispatch::HEADER));
     lookup::include(&emitter.plan.lookup, &headers, &mut code);
     code.restore_macros(&flagged);

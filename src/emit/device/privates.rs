@@ -177,6 +177,16 @@ impl DeviceWriter<'_> {
         if variable.is_large && !initializer.starts_with('(') {
             return self.initialise_large(id, symbol, initializer.strip_prefix(" = ").unwrap_or(&initializer), code);
         }
+        if variable.ty.record().is_some() && !self.emitter.is_c() && !program.unit.is_from_fortran() {
+            // Its constructor may keep its address.
+            let arguments = match initializer.strip_prefix(" = ") {
+                Some(value) if !is_list => format!("({value})"),
+                value => value.unwrap_or(&initializer).to_owned(),
+            };
+            return code.line(format!(
+                "::new ((void *)__builtin_addressof({name})) offramp::Value<decltype({name})>{arguments};"
+            ));
+        }
         code.line(format!("{}{initializer};", self.type_of(variable, &self.text).declare(&names.original)));
         code.line(format!("offramp::copy_variable(offramp::Alone(), {name}, {});", names.original));
     }

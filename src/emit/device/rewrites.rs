@@ -23,7 +23,7 @@ enum Change<'p> {
 fn order(change: &Change) -> u8 {
     match change {
         Change::Planned(Rewrite::ByLeader { .. }) => 4,
-        Change::Planned(Rewrite::Hoisted(_) | Rewrite::Constant(_) | Rewrite::Callee) => 3,
+        Change::Planned(Rewrite::Hoisted(_) | Rewrite::Constant(_) | Rewrite::Callee | Rewrite::AsFloat) => 3,
         Change::Language(_) => 2,
         Change::Planned(Rewrite::ValueOf) => 1,
         Change::Planned(_) => 0,
@@ -124,6 +124,9 @@ impl DeviceWriter<'_> {
             &Rewrite::Direct(object) => {
                 format!("offramp::Plain<decltype({})>::{}", self.emitter.name(object), self.text.range(range))
             }
+            Rewrite::Locked => format!("offramp::locked([&] {{ {} }});", self.text.range(range)),
+            Rewrite::AsFloat => format!("float({})", self.text.range(range)),
+            Rewrite::Empty => format!("OFFRAMP_EMPTY({})", self.text.range(range)),
             Rewrite::Table => format!("OFFRAMP_TABLE({})", self.text.range(range)),
             &Rewrite::Lambda(variable) => self.emitter.name(variable),
             &Rewrite::Variant(function) => {

@@ -94,7 +94,7 @@ impl DeviceWriter<'_> {
             &Step::Barrier(group) => code.line(format!("{}.barrier();", self.group(group))),
             Step::Flush => code.line("offramp::flush();"),
             Step::Critical { lock, steps } => {
-                code.open(format!("offramp::critical({lock}, [&]"));
+                code.open(lock.map_or("offramp::locked([&]".into(), |lock| format!("offramp::critical({lock}, [&]")));
                 self.block(steps, &[], code);
                 code.close_with(");");
             }

@@ -219,7 +219,7 @@ impl Walker<'_> {
         out.push(Step::Quote(index));
         out.push(match construct {
             Construct::Sections => Step::Scope(steps),
-            Construct::Critical => Step::Critical { lock: self.lock_for(directive), steps },
+            Construct::Critical => Step::Critical { lock: Some(self.lock_for(directive)), steps },
             _ => self.masked(directive, |_, masked| masked.append(&mut steps)),
         });
         let broadcast = self.paths(info.listed(Tag::Copyprivate));

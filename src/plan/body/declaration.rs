@@ -4,7 +4,7 @@ use super::walker::{Home, Mode, Pending, Walker};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::plan::{Group, Owner, Path, Place, Start, Step, Variable, VariableId};
 use crate::preprocess::TokenRange;
-use crate::syntax::{ExprKind, Function, FunctionKind, StmtId, SymbolId};
+use crate::syntax::{ExprId, ExprKind, Function, FunctionKind, StmtId, SymbolId};
 
 impl Walker<'_> {
     pub(super) fn declaration(&mut self, stmt: StmtId, variables: &[SymbolId], out: &mut Vec<Step>) {
@@ -62,7 +62,7 @@ impl Walker<'_> {
         if variable.ty.is_reference() && !variable.ty.is_constant() {
             self.share_target(initializer);
         }
-        self.collective_call(initializer, false, out);
+        self.collective_initializer(initializer, out);
         if !self.uniform_value(group, initializer, true, out) {
             return;
         }
@@ -72,6 +72,15 @@ impl Walker<'_> {
             self.refuse(program.span(initializer), message);
         } else if !is_expression || !(variable.ty.is_scalar() || variable.ty.is_unknown()) {
             self.move_to_memory(binding);
+        }
+    }
+
+    fn collective_initializer(&mut self, initializer: ExprId, out: &mut Vec<Step>) {
+        let start = self.program[initializer].range.start;
+        if self.program.text(start - 1) == "=" || !self.analysis.call_summary(initializer).is_collective {
+            self.collective_call(initializer, false, out);
+        } else {
+            self.remark(start, "one thread runs this constructor, since each would initialise the members");
         }
     }
 
@@ -118,7 +127,7 @@ impl Walker<'_> {
         }
         match (self.state.mode, variable.initializer) {
             (Mode::Single(group), Some(initializer)) => {
-                self.collective_call(initializer, false, out);
+                self.collective_initializer(initializer, out);
                 self.as_one_thread(None, |walker| walker.quote(initializer));
                 let context = self.analysis.needs_context(initializer).then_some(Step::Context(Group::Alone));
                 self.by_leader(group, context.into_iter().chain([Step::Initialise(id, Group::Alone)]).collect(), out);

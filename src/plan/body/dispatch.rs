@@ -4,13 +4,19 @@ use super::walker::Walker;
 use crate::analysis::Callee;
 use crate::plan::Rewrite;
 use crate::preprocess::{TokenId, TokenRange};
-use crate::syntax::{ExprId, ExprKind, FunctionId, FunctionKind, SymbolId, UnaryOp};
+use crate::syntax::{ExprId, ExprKind, FunctionId, FunctionKind, UnaryOp};
 
 impl Walker<'_> {
     /// Has the kernel look at what it calls through. Says whether that takes the place of the callee's name.
     pub(super) fn guard_dispatch(&mut self, call: ExprId, callee: ExprId) -> bool {
         let (analysis, program) = (self.analysis, self.program);
         let callee = program.skip_parens(callee);
+        if let Some((object, name)) = program.exact_object(callee) {
+            if self.input.rules.is_some() && self.is_outer(object) {
+                self.rewrite(TokenRange::single(name), Rewrite::Direct(object));
+            }
+            return false;
+        }
         let is_indirect = match analysis.sites {
             Some(sites) => sites.calls_at(program, program[call].range.start).has_pointer,
             None => matches!(analysis.callee(call), Some(Callee::Pointer)) && !program.unit.is_from_fortran(),
@@ -20,17 +26,7 @@ impl Walker<'_> {
             program.text(name - 1) != "::" && analysis.functions_by_name(program.text(name)).any(is_declared)
         };
         let guarded = match program[callee].kind {
-            ExprKind::Member { base, arrow, name } if is_virtual(name) => {
-                let is_exact =
-                    |&object: &SymbolId| program[object].ty.record().is_some() && !program[object].ty.is_reference();
-                if let Some(object) = program.variable(base).filter(is_exact).filter(|_| !arrow) {
-                    if self.input.rules.is_some() && self.is_outer(object) && !program[object].is_field() {
-                        self.rewrite(TokenRange::single(name), Rewrite::Direct(object));
-                    }
-                    return false;
-                }
-                base
-            }
+            ExprKind::Member { base, name, .. } if is_virtual(name) => base,
             _ if !is_indirect => return false,
             ExprKind::Name(name) if program.variable(callee).is_none() => {
                 // A closure has its own way to the object.

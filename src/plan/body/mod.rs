@@ -16,6 +16,7 @@ mod grid;
 mod info;
 mod levels;
 mod listed;
+mod locks;
 mod lower_bounds;
 mod nest;
 mod partition;

@@ -1,12 +1,14 @@
 //! The user's code where its text is emitted whole: what it captures, and which parts must be rewritten.
 
+use super::locks::locked_runs;
 use super::walker::{Home, Walker};
 use crate::analysis::{Callee, Directness, Routine, Use, atomic};
 use crate::directive::{ClauseKind, Construct, Tag};
 use crate::plan::{Addressing, Group, Query, Rewrite, VariableId, WindowId};
 use crate::preprocess::{TokenId, TokenRange};
 use crate::syntax::{
-    Constness, ExprId, ExprKind, FunctionId, Node, ScopeKind, StmtId, StmtKind, SymbolId, SymbolKind, TypeKind, UnaryOp,
+    Constness, ExprId, ExprKind, FunctionId, HOST_ONLY, Node, Number, ScopeKind, StmtId, StmtKind, SymbolId,
+    SymbolKind, TypeKind, UnaryOp,
 };
 
 /// Functions of a complex number that need both its parts.
@@ -112,7 +114,17 @@ impl Walker<'_> {
                 replaced.push(program[stmt].range);
                 return self.rewrite(program[stmt].range, Rewrite::Discarded);
             }
+            Node::Stmt(stmt) if matches!(program[stmt].kind, StmtKind::Try(_)) => {
+                replaced.extend(program.handlers(stmt));
+                let dropped = program.handlers(stmt).into_iter().chain([TokenRange::single(program[stmt].range.start)]);
+                dropped.for_each(|range| self.rewrite(range, Rewrite::OnDevice("")));
+                return self.rewrite_within(program.substatements(stmt)[0].into(), in_lambda, replaced);
+            }
             Node::Stmt(stmt) => self.rewrite_statement(stmt),
+            Node::Expr(expr) if program[expr].range.ids().len() == 1 && program.first_word(expr) == HOST_ONLY => {
+                return self
+                    .rewrite(program[expr].range, Rewrite::OnDevice("OFFRAMP_STOP(\"only the host can run this\")"));
+            }
             Node::Expr(expr) if matches!(program[expr].kind, ExprKind::Throw(_)) => {
                 replaced.push(program[expr].range);
                 return self.rewrite(program[expr].range, Rewrite::Stop);
@@ -136,6 +148,9 @@ impl Walker<'_> {
                         |symbol| vec![symbol],
                     );
                     replaced.push(program[expr].range);
+                    if named.iter().any(|&symbol| self.analysis.is_empty_constant(symbol)) {
+                        return self.rewrite(program[expr].range, Rewrite::Empty);
+                    }
                     if !named.iter().any(|&symbol| self.analysis.is_defined_outside(symbol)) {
                         return self.rewrite(program[expr].range, Rewrite::Table);
                     }
@@ -164,6 +179,13 @@ impl Walker<'_> {
         let program = self.program;
         if let Some(update) = self.accumulations.get(&stmt).cloned() {
             return self.rewrite(program[stmt].range, Rewrite::Accumulate(update));
+        }
+        if let StmtKind::Block(items) = &program[stmt].kind {
+            for run in locked_runs(program, items) {
+                let range =
+                    TokenRange::new(program[items[run.start]].range.start, program[items[run.end - 1]].range.end);
+                self.rewrite(range, Rewrite::Locked);
+            }
         }
         let copies = program.declared_by(stmt).iter().filter(|&&variable| !program[variable].ty.is_reference());
         copies.filter_map(|&variable| program[variable].initializer).for_each(|value| self.load_whole(value));
@@ -236,6 +258,10 @@ impl Walker<'_> {
                 if throws(yes) != throws(no) {
                     let (wanted, value) = if throws(no) { (true, yes) } else { (false, no) };
                     self.rewrite(program[expr].range, Rewrite::StopUnless { test, wanted, value });
+                }
+                let is_half = |operand| program.type_of(operand).number() == Some(Number::HALF);
+                if is_half(yes) != is_half(no) {
+                    self.rewrite(program[if is_half(yes) { yes } else { no }].range, Rewrite::AsFloat);
                 }
                 self.pass_constants_by_value(&[yes, no])
             }

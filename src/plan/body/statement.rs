@@ -1,6 +1,7 @@
 //! The recursive walk over statements. It goes through `construct` for a directive with a body.
 
 use super::info::Depth;
+use super::locks::locked_runs;
 use super::walker::{Mode, Pending, Walker};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::directive::{Association, Construct};
@@ -9,6 +10,19 @@ use crate::syntax::{StmtId, StmtKind};
 
 impl Walker<'_> {
     pub(super) fn statements(&mut self, stmts: &[StmtId], out: &mut Vec<Step>) {
+        let runs = if matches!(self.state.mode, Mode::Each(_)) { locked_runs(self.program, stmts) } else { Vec::new() };
+        let mut done = 0;
+        for run in runs {
+            let mut steps = Vec::new();
+            self.one_by_one(&stmts[done..run.start], out);
+            done = run.end;
+            self.one_by_one(&stmts[run], &mut steps);
+            out.push(Step::Critical { lock: None, steps });
+        }
+        self.one_by_one(&stmts[done..], out);
+    }
+
+    fn one_by_one(&mut self, stmts: &[StmtId], out: &mut Vec<Step>) {
         for &stmt in stmts {
             out.push(Step::Comments(self.program[stmt].range.start));
             self.statement(stmt, out);

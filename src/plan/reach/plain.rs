@@ -123,7 +123,7 @@ impl Checker<'_> {
                     && (!self.records.insert(record)
                         || program[record].fields.iter().all(|field| is_bare(field) && self.ty(&program[*field].ty)))
             }
-            TypeKind::Library(_, None) | TypeKind::Function(_) | TypeKind::Unknown => false,
+            TypeKind::Library(_, None) | TypeKind::Function(..) | TypeKind::Unknown => false,
         }
     }
 }

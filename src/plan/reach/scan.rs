@@ -82,6 +82,11 @@ impl Scanner<'_> {
             self.check_type(&program[variable].ty, program[variable].token);
         }
         match program[stmt].kind {
+            StmtKind::Try(ref parts)
+                if program.handlers(stmt).is_some() && program.directives_in(program[stmt].range).is_empty() =>
+            {
+                return parts[1..].to_vec();
+            }
             StmtKind::Try(_) => {
                 self.fault(Rule::HostOnly, program[stmt].range.start, "device code cannot catch exceptions")
             }

@@ -9,7 +9,7 @@ use crate::analysis::{Analysis, CallSites, Reached};
 use crate::callgraph::{self, InstanceId, Substitutes};
 use crate::diagnostic::Diagnostic;
 use crate::plan::declarations::{self, Declared};
-use crate::preprocess::{HostCompiler, Library};
+use crate::preprocess::{HostCompiler, Library, TokenId};
 use crate::syntax::{Expr, ExprKind, FunctionId, Program};
 
 pub struct Survey {
@@ -122,6 +122,14 @@ impl Survey {
         let unread = self.verdicts().filter(|&(_, verdict)| verdict == Verdict::Unread);
         let headers: BTreeSet<_> = unread.filter_map(|(id, _)| graph.header(graph[id].place)).collect();
         headers.into_iter().filter_map(|header| system::library_of(graph, header)).collect()
+    }
+
+    /// Whether the statement that holds `token` calls what the device cannot have.
+    pub fn needs_the_host(&self, program: &Program, token: TokenId) -> bool {
+        let is_fault = |verdict| matches!(verdict, Verdict::Container(_) | Verdict::HostOnly);
+        let walk = || Walker::new(program, &self.sites).walk(&self.sites.callees_at(token), token);
+        self.verdicts().any(|(_, verdict)| is_fault(verdict))
+            && walk().system.iter().any(|&(_, verdict)| is_fault(verdict))
     }
 
     pub fn reaches_intrinsics(&self) -> bool {

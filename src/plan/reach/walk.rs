@@ -166,6 +166,7 @@ impl<'a> Walker<'a> {
                 StmtKind::Expr(expr) if matches!(program.kind_of(expr), ExprKind::Throw(_)) => {
                     vec![program[stmt].range]
                 }
+                StmtKind::Try(_) => Vec::from_iter(program.handlers(stmt)),
                 _ => program.host_only_parts(stmt).into_iter().map(|part| program[part].range).collect(),
             },
             Node::Expr(expr) => {

@@ -23,7 +23,7 @@ pub struct Signature {
 
 enum Suffix {
     Array(Option<ExprId>),
-    Function(Signature, Option<Type>),
+    Function(Signature, Option<Type>, TokenRange),
 }
 
 impl Reader<'_> {
@@ -47,7 +47,9 @@ impl Reader<'_> {
         for suffix in suffixes.into_iter().rev() {
             (ty, signature) = match suffix {
                 Suffix::Array(length) => (TypeKind::Array(ty, length).into(), None),
-                Suffix::Function(found, result) => (TypeKind::Function(result.unwrap_or(ty)).into(), Some(found)),
+                Suffix::Function(found, result, list) => {
+                    (TypeKind::Function(result.unwrap_or(ty), list).into(), Some(found))
+                }
             };
         }
         let Some(inner) = inner else { return Some(Declarator { name, ty, signature }) };
@@ -127,7 +129,7 @@ impl Reader<'_> {
         self.in_scope(scope, |reader| {
             let mut signature = reader.within(inside, Self::parameters)?;
             let result = reader.function_trailers(&mut signature)?;
-            Some(Suffix::Function(signature, result))
+            Some(Suffix::Function(signature, result, inside))
         })
     }
 

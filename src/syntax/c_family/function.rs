@@ -14,7 +14,7 @@ impl Reader<'_> {
     /// Declares a function whose declarator has been read.
     pub(super) fn function(&mut self, specifiers: &Specifiers, read: Declarator, body: Option<TokenId>) -> Option<()> {
         let (name, ty, signature) = (read.name?, read.ty, read.signature?);
-        let TypeKind::Function(result) = &*ty.kind else { return None };
+        let TypeKind::Function(result, _) = &*ty.kind else { return None };
         let home = self.home(&name, specifiers.is_friend);
         let record = if let ScopeKind::Record(record) = self.program[home].kind { Some(record) } else { None };
         let kind = match &specifiers.ty {
