@@ -43,6 +43,10 @@ template <class _Word> constexpr __int128 __offramp_widen(_Word __word) { return
 #define __builtin_sub_overflow(__a, __b, __to) ::__offramp_narrow(::__offramp_widen(__a) - (__b), __to)
 #define __builtin_mul_overflow(...) ::__offramp_multiply(__VA_ARGS__)
 
+// ---- `long double`, in which <random> works out some constants. To nvcc it is a `double`. ----
+
+#define __builtin_logl(__x) __builtin_log(__x)
+
 // ---- Atomics ----
 
 #define __OFFRAMP_ATOMIC __attribute__((host, device, always_inline)) inline

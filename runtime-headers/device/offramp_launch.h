@@ -213,6 +213,13 @@ template <class T> struct Name<T &&> { using Type = typename Name<T>::Type &&; }
 // A type that tells T from every other, and that nvcc can spell at file scope.
 template <class T> using Name = typename detail::Name<T>::Type;
 
+// A lambda that only the host calls, with a tag that stands for its type.
+template <class Tag, class Lambda> struct Named : Lambda {
+  using OfframpName = Types<Named, Tag>;
+  constexpr explicit Named(Lambda &&lambda) : Lambda(std::move(lambda)) {}
+};
+template <class Tag, class Lambda> constexpr Named<Tag, Lambda> named(Lambda lambda) { return Named<Tag, Lambda>(std::move(lambda)); }
+
 // Launches `Kernel::run` with at most `Threads` threads a team, or as many as its registers allow if that is 0.
 template <class Tag, class Kernel, int Threads, class... A>
 void launch(offramp_op *op, const Shape &shape, A &&...arguments) {

@@ -10,6 +10,15 @@
 #define OFFRAMP_TABLE(...) (__VA_ARGS__)
 #endif
 
+// The file defines these at its end, where it can name the instances of its templates that have slots.
+#define OFFRAMP_MEMBERS                                                                                                \
+  namespace {                                                                                                          \
+  struct offramp_members {                                                                                             \
+    template <class Class> static __device__ void *find(int member);                                                   \
+    static void add();                                                                                                 \
+  };                                                                                                                   \
+  }
+
 // A constant of a class with no members, which nothing reads.
 #define OFFRAMP_EMPTY(...) OFFRAMP_EITHER(offramp::empty<decltype(__VA_ARGS__)>(), (__VA_ARGS__))
 

@@ -1,8 +1,9 @@
-//! `constexpr` arrays, which device code gets as constants of its own so that the compiler can fold them.
+//! How device code gets at constants and at the static members of templates. Of a `constexpr` array it has a copy, which
+//! the compiler can fold.
 
-use super::{Analysis, is_nameable};
+use super::{Analysis, is_nameable, lambda_of};
 use crate::preprocess::TokenId;
-use crate::syntax::{Constness, ExprId, RecordId, ScopeKind, SymbolId, Type, TypeKind};
+use crate::syntax::{Constness, ExprId, RecordId, ScopeKind, SymbolId, SymbolKind, Type, TypeKind};
 
 /// Compilers limit the steps of a constant expression, and the copy is made in one.
 const MAX_ELEMENTS: i128 = 1024;
@@ -88,6 +89,44 @@ impl Analysis<'_> {
                     && self.statics_named(program.text(name)).all(|id| is_constant(&id))
             }
         }
+    }
+
+    /// A static member of a class template has one symbol for all instances, and a kernel names the enclosing one's.
+    pub fn may_be_another_instance(&self, symbol: SymbolId, token: TokenId) -> bool {
+        let (program, variable) = (self.program, &self.program[symbol]);
+        let own_class = match program[variable.scope].kind {
+            ScopeKind::Record(record) => program[record].tag.as_deref(),
+            _ => return variable.is_template && lambda_of(program, symbol).is_none(),
+        };
+        let is_own = match program.text(token - 1) {
+            "::" => Some(program.text(token - 2)) == own_class && program.text(token - 3) != "::",
+            "." | "->" => program.text(token - 2) == "this",
+            _ => true,
+        };
+        !is_nameable(program, symbol) && (!is_own || variable.is_template)
+    }
+
+    /// A static member of a class template whose value is not known here, so that device code needs the host's.
+    pub fn is_borrowed_member(&self, id: SymbolId) -> bool {
+        let (program, symbol) = (self.program, &self.program[id]);
+        matches!(
+            (&program[symbol.scope].kind, &symbol.kind),
+            (ScopeKind::Record(_), SymbolKind::Static { thread_local: false, .. })
+        ) && !(symbol.is_constexpr || (symbol.ty.is_constant() && symbol.initializer.is_some()))
+            && !(is_nameable(program, id) || symbol.is_template || symbol.is_incomplete_array())
+    }
+
+    /// Whether the name may be such a member's.
+    pub fn names_member(&self, name: TokenId) -> bool {
+        let program = self.program;
+        let is_member = match program.references[name] {
+            Some(symbol) => self.is_borrowed_member(symbol) && !matches!(program.text(name - 1), "." | "->"),
+            None => {
+                program.text(name - 1) == "::"
+                    && self.statics_named(program.text(name)).any(|id| self.is_borrowed_member(id))
+            }
+        };
+        is_member && self.is_read_from_memory(name)
     }
 
     pub fn statics_named(&self, name: &str) -> impl Iterator<Item = SymbolId> {

@@ -21,7 +21,9 @@ impl Planner<'_> {
             self.plan.functions.push(DeviceFunction { declarations, definition, body, is_restructured, is_external });
         }
         let program = self.program;
-        self.plan.marked = namesakes::to_be_marked(self.analysis, self.reachable.functions.keys().copied());
+        let virtuals = self.survey.map_or(Vec::new(), |survey| survey.named_virtuals(self.analysis));
+        self.plan.marked =
+            namesakes::to_be_marked(self.analysis, self.reachable.functions.keys().copied().chain(virtuals));
         // The device's pass needs the body of one that gives a type or a constant.
         let has_needed_body = |id: FunctionId| {
             let head = TokenRange { end: program[id].name_token, ..program[id].range };
@@ -45,6 +47,19 @@ impl Planner<'_> {
             }
         }
         self.plan.standard_headers = marker.finish(graph);
+    }
+
+    /// Finds the instances of the members that have accessors.
+    pub(super) fn list_members(&mut self) {
+        let (program, Some(survey)) = (self.program, self.survey) else { return };
+        for member in self.plan.tables.clone().into_iter().filter(|&id| self.analysis.is_borrowed_member(id)) {
+            let Some(classes) = survey.classes_with(&program[member].name) else {
+                let message =
+                    "device code cannot use this member where its class has a local type or a lambda as an argument";
+                return self.refuse(program.token_span(program[member].token), message);
+            };
+            self.plan.members.extend(classes.into_iter().map(|class| (class, member)));
+        }
     }
 
     pub(super) fn note_host_instances(&mut self) {

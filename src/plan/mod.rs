@@ -95,6 +95,7 @@ pub fn plan(program: &Program, survey: Option<&Survey>, options: &Options, diagn
     for index in 0..program.directives.len() {
         planner.host_directive(index);
     }
+    planner.list_members();
     planner.host_updates();
     outline::place_kernels(program, &mut planner.plan);
     planner.plan

@@ -33,7 +33,8 @@ struct Declaration {
     /// From its qualifier to its parameters.
     span: std::ops::Range<u32>,
     mark: u32,
-    is_constexpr: bool,
+    /// What is `constexpr` or defaulted follows its callers.
+    needs_mark: bool,
     /// It is defined where its class declares it, and so has no other declaration.
     is_alone: bool,
 }
@@ -57,7 +58,7 @@ impl<'g> Marker<'g> {
         self.headers.entry(path).or_insert_with(|| Some(read(source::read(path).ok()?.into()))).as_ref()
     }
 
-    /// The error is the name of a built-in function that it uses and the device lacks.
+    /// The error names what the device lacks: a built-in function that it uses, or itself.
     pub fn mark(&mut self, graph: &'g Graph, id: InstanceId) -> Result<(), String> {
         self.check_built_ins(graph, id)?;
         // nvcc needs a copy in which it lays out such members as the host does.
@@ -71,10 +72,18 @@ impl<'g> Marker<'g> {
         let Some(header) = self.header(path).filter(|_| !graph[id].is_constexpr) else { return Ok(()) };
         let offset =
             (header.line_starts.get(line as usize - 1).unwrap_or(&0) + column.saturating_sub(1) as usize) as u32;
-        // There is none for a lambda, or for what the compiler writes. Those follow their callers.
-        let Some(found) = header.declarations.iter().find(|own| own.span.contains(&offset) && !own.is_constexpr) else {
-            return Ok(());
+        let Some(found) = header.declarations.iter().find(|own| own.span.contains(&offset)) else {
+            // There is none for a lambda, or for what the compiler writes. nvcc would drop the call of any other.
+            let rest = header.text.get(offset as usize..).unwrap_or_default();
+            let (name, rest) =
+                rest.split_at(rest.find(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '~')).unwrap_or(0));
+            let is_function =
+                !name.is_empty() && !name.starts_with("_GLIBCXX") && (name == "operator" || rest.starts_with('('));
+            return if is_function { Err(format!("std::{name}")) } else { Ok(()) };
         };
+        if !found.needs_mark {
+            return Ok(());
+        }
         let (mark, is_alone, key) = (found.mark, found.is_alone, (found.class.clone(), found.name.clone()));
         self.marks.entry(path).or_default().insert(mark);
         if is_alone || !self.completed.insert(key.clone()) {
@@ -96,7 +105,7 @@ impl<'g> Marker<'g> {
             let marks: Vec<_> = header
                 .declarations
                 .iter()
-                .filter(|own| own.class == key.0 && own.name == key.1 && !own.is_constexpr)
+                .filter(|own| own.class == key.0 && own.name == key.1 && own.needs_mark)
                 .map(|own| own.mark)
                 .collect();
             marks.into_iter().for_each(|mark| _ = self.marks.entry(path).or_default().insert(mark));
@@ -151,7 +160,13 @@ fn read(text: Rc<str>) -> Header {
             [hash, word, ..] if hash.is("#") && word.text.starts_with("el") => {
                 nesting = conditionals.last().cloned().unwrap_or_default()
             }
-            [hash, word, ..] if hash.is("#") && word.is("endif") => drop(conditionals.pop()),
+            [hash, word, ..] if hash.is("#") && word.is("endif") => {
+                // Only some standards have a `constexpr` that stands under a condition.
+                let start = conditionals.pop().and_then(|before| Some(before.head.last()?.span.start)).unwrap_or(0);
+                nesting
+                    .head
+                    .retain(|word| word.span.start <= start || !word.text.to_lowercase().ends_with("constexpr"));
+            }
             [hash, ..] if hash.is("#") => {}
             _ => line.iter().for_each(|lexeme| nesting.take(lexeme, &mut declarations)),
         }
@@ -183,7 +198,7 @@ impl Nesting {
                     && self.has_parameters
                     && self.head.last().is_some_and(|last| last.is("="))
                 {
-                    declarations.pop();
+                    declarations.last_mut().into_iter().for_each(|last| last.needs_mark = false);
                 }
                 return self.head.push(lexeme.clone());
             }
@@ -278,7 +293,7 @@ impl Nesting {
             class: owner.or(around).unwrap_or_default(),
             span: start..end,
             mark: before.last().map_or(start, |word| word.span.start),
-            is_constexpr: ["constexpr", "consteval", "_GLIBCXX_CONSTEXPR", "_GLIBCXX14_CONSTEXPR"].into_iter().any(has),
+            needs_mark: !["constexpr", "consteval", "_GLIBCXX_CONSTEXPR", "_GLIBCXX14_CONSTEXPR"].into_iter().any(has),
             is_alone: false,
         })
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::planner::Planner;
 use crate::preprocess::{TokenId, TokenRange};
-use crate::syntax::{FunctionId, Program, RecordId, ScopeKind, SymbolId, SymbolKind, TypeKind};
+use crate::syntax::{FunctionId, FunctionKind, Program, RecordId, ScopeKind, SymbolId, SymbolKind, TypeKind};
 
 /// A declaration in a class that is made public, and the access that holds again after it.
 pub struct Exposed {
@@ -16,6 +16,11 @@ impl Planner<'_> {
     /// A region's symbol holds the arguments of the templates around it.
     pub(super) fn name_template_arguments(&mut self) {
         let (program, Some(sites)) = (self.program, self.analysis.sites) else { return };
+        let is_argument = |&id: &FunctionId| {
+            let is_hosts = program[id].kind == FunctionKind::Lambda && !sites.reached.functions.contains(&id);
+            is_hosts && self.survey.is_some_and(|survey| survey.is_template_argument(program, id))
+        };
+        self.plan.host_lambdas = program.function_ids().filter(is_argument).collect();
         let instances = program.regions().flat_map(|(index, _)| sites.instances_at(program.directives[index].token));
         let lambdas = self.plan.closures.iter().flat_map(|closure| sites.instances_of(closure.lambda));
         let names: HashSet<_> = instances.chain(lambdas).flat_map(|&id| identifiers(&sites.graph[id].symbol)).collect();

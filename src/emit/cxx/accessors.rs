@@ -1,14 +1,40 @@
-//! The functions through which device code reads a class template's constants that are defined outside the class.
-//!
-//! Neither vendor lets such a member be on the device. So each definition gets a function with a table of its own.
+//! The functions through which device code reads the static members of class templates, which neither vendor lets be on
+//! the device. A constant's has a table of its own. Any other member is borrowed, and each of its instances has a slot.
 
+use crate::emit::code::Code;
 use crate::emit::emitter::Emitter;
 use crate::emit::names;
 use crate::preprocess::{TokenId, TokenRange};
 use crate::rewrite::Edits;
+use crate::source::quote;
 use crate::syntax::{Program, ScopeKind, SymbolId};
 
-pub fn define(emitter: &Emitter, member: SymbolId, edits: &mut Edits) {
+pub fn write(emitter: &Emitter, edits: &mut Edits) {
+    let (program, plan) = (emitter.program, emitter.plan);
+    plan.tables.iter().for_each(|&member| define(emitter, member, edits));
+    if plan.members.is_empty() {
+        return;
+    }
+    let (mut find, mut add) = (Code::new(""), Code::new(""));
+    find.open("template <class Class> __device__ void *offramp_members::find(int member)");
+    add.open("void offramp_members::add()");
+    for (class, member) in &plan.members {
+        let (slot, name) = (emitter.fresh("member_slot"), format!("{class}::{}", program[*member].name));
+        edits.prologue(format!("OFFRAMP_SLOT({slot})"));
+        find.line(format!("if (member == {} && std::is_same<Class, {class}>::value) return {slot};", member.0));
+        let label = quote(&name);
+        add.line(format!("offramp_register_global(OFFRAMP_BORROWED, {label}, OFFRAMP_ADDRESS(({name})), sizeof {name}, offramp::own_slot(&{slot}));"));
+    }
+    find.line("return nullptr;");
+    find.close();
+    add.close();
+    add.line("OFFRAMP_EARLY static void offramp_register_members() { offramp_members::add(); }");
+    edits.prologue("OFFRAMP_MEMBERS");
+    edits.epilogue(find.into_edit());
+    edits.epilogue(add.into_edit());
+}
+
+fn define(emitter: &Emitter, member: SymbolId, edits: &mut Edits) {
     let (program, name) = (emitter.program, &*emitter.program[member].name);
     let ScopeKind::Record(record) = program[program[member].scope].kind else { return };
     let Some(class) = program[record].definition else { return };
@@ -17,8 +43,17 @@ pub fn define(emitter: &Emitter, member: SymbolId, edits: &mut Edits) {
         format!("__host__ __device__ inline auto {qualifier}{}() -> decltype(({name}))", names::on_device(name))
     };
     let is_outside = program[member].initializer.is_some_and(|value| !class.encloses(program[value].range));
-    let body = if is_outside { ";".into() } else { format!(" {{ return OFFRAMP_TABLE({name}); }}") };
-    edits.after(end_of_declaration(program, declared), format!(" static {}{body}", head("")));
+    let is_borrowed = emitter.plan.members.iter().any(|&(_, other)| other == member);
+    let is_outside = is_outside && !is_borrowed;
+    let body = match program[record].tag.as_deref() {
+        _ if is_outside => ";".into(),
+        Some(class) if is_borrowed => {
+            format!(" {{ return OFFRAMP_GLOBAL(offramp_members::find<{class}>({}), {name}); }}", member.0)
+        }
+        _ => format!(" {{ return OFFRAMP_TABLE({name}); }}"),
+    };
+    let friend = if emitter.plan.members.is_empty() { "" } else { " friend struct ::offramp_members;" };
+    edits.after(end_of_declaration(program, declared), format!("{friend} static {}{body}", head("")));
     let definitions = (class.end..program.unit.code().end).filter(|&token| is_outside && program.text(token) == name);
     for defined in definitions.filter(|&token| program.text(token - 1) == "::") {
         let Some((templates, qualifier)) = head_of(program, defined) else { continue };

@@ -36,7 +36,7 @@ pub fn mark_functions(emitter: &Emitter, edits: &mut Edits) {
         edits.after(braces.start, "\n#if OFFRAMP_HOST_PASS\n");
         edits.before(braces.end - 1, "#else\nOFFRAMP_STOP(\"only the host has this function\");\n#endif");
     }
-    plan.tables.iter().for_each(|&table| accessors::define(emitter, table, edits));
+    accessors::write(emitter, edits);
 }
 
 fn declare_device_alias(emitter: &Emitter, function: &DeviceFunction, edits: &mut Edits) {

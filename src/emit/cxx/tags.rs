@@ -16,7 +16,7 @@ pub fn declare_tag(emitter: &Emitter, name: &str, function: Option<FunctionId>, 
 /// What tells the instances of a function apart, so that each has a kernel of its own.
 fn template_arguments(emitter: &Emitter, function: FunctionId, edits: &mut Edits) -> Vec<String> {
     let program = emitter.program;
-    let has_local_types = !emitter.plan.local_classes.is_empty();
+    let has_local_types = !(emitter.plan.local_classes.is_empty() && emitter.plan.host_lambdas.is_empty());
     let nameable = |ty: String| if has_local_types { format!("offramp::Name<{ty}>") } else { ty };
     let argument = |parameter: &TemplateParameter| {
         let name = &parameter.name;
@@ -55,6 +55,12 @@ pub fn name_arguments(emitter: &Emitter, edits: &mut Edits) {
         let tag =
             declare_tag(emitter, &format!("{name}_line_{}", program.presumed(range.start).line), Some(function), edits);
         edits.before(brace, format!(" public: using OfframpName = offramp::Types<{name}, {tag}>; "));
+    }
+    for lambda in emitter.plan.host_lambdas.iter().map(|&id| &program[id]) {
+        let name = format!("lambda_line_{}", program.presumed(lambda.range.start).line);
+        let tag = declare_tag(emitter, &name, lambda.enclosing, edits);
+        edits.before(lambda.range.start, format!("offramp::named<{tag}>("));
+        edits.after(lambda.range.end - 1, ")");
     }
     for exposed in &emitter.plan.exposed {
         edits.before(exposed.declaration.start, "public: ");

@@ -137,26 +137,10 @@ impl Walker<'_> {
                     replaced.push(program[expr].range);
                     return self.rewrite(program[expr].range, Rewrite::Private(copy));
                 }
-                // A clause may have given the code a copy of its own.
-                let is_copied = |name: TokenId| program.references[name].is_some_and(|symbol| self.is_bound(symbol));
-                let is_table = |name| self.analysis.names_table(name) && !is_copied(name);
                 if let ExprKind::Name(name) = program[expr].kind
-                    && is_table(name)
+                    && self.rewrite_static(expr, name)
                 {
-                    let named = program.references[name].map_or_else(
-                        || self.analysis.statics_named(program.text(name)).collect(),
-                        |symbol| vec![symbol],
-                    );
-                    replaced.push(program[expr].range);
-                    if named.iter().any(|&symbol| self.analysis.is_empty_constant(symbol)) {
-                        return self.rewrite(program[expr].range, Rewrite::Empty);
-                    }
-                    if !named.iter().any(|&symbol| self.analysis.is_defined_outside(symbol)) {
-                        return self.rewrite(program[expr].range, Rewrite::Table);
-                    }
-                    // A specialisation of the class has a member of its own.
-                    self.out.body.tables.extend(self.analysis.statics_named(program.text(name)));
-                    return self.rewrite(TokenRange::single(name), Rewrite::Accessor);
+                    return replaced.push(program[expr].range);
                 }
                 if let Some(variable) = program.variable(expr).filter(|_| program.skip_parens(expr) == expr) {
                     return self.rewrite_variable(expr, variable);
@@ -166,6 +150,27 @@ impl Walker<'_> {
             }
         }
         program.children(node).into_iter().for_each(|child| self.rewrite_within(child, in_lambda, replaced));
+    }
+
+    /// Says whether the name is that of a table or of a template's member, which the code then does not capture.
+    fn rewrite_static(&mut self, expr: ExprId, name: TokenId) -> bool {
+        let (analysis, program, own) = (self.analysis, self.program, self.program.references[name]);
+        let is_captured = |symbol| self.input.rules.is_some() && !analysis.may_be_another_instance(symbol, name);
+        let is_member = analysis.names_member(name) && !own.is_some_and(is_captured);
+        // A clause may have given the code a copy of its own.
+        if !(is_member || analysis.names_table(name)) || own.is_some_and(|symbol| self.is_bound(symbol)) {
+            return false;
+        }
+        let named = own.map_or_else(|| analysis.statics_named(program.text(name)).collect(), |symbol| vec![symbol]);
+        if is_member || named.iter().any(|&symbol| analysis.is_defined_outside(symbol)) {
+            // A specialisation of the class has a member of its own.
+            self.out.body.tables.extend(analysis.statics_named(program.text(name)));
+            self.rewrite(TokenRange::single(name), Rewrite::Accessor);
+        } else {
+            let is_empty = named.iter().any(|&symbol| analysis.is_empty_constant(symbol));
+            self.rewrite(program[expr].range, if is_empty { Rewrite::Empty } else { Rewrite::Table });
+        }
+        true
     }
 
     fn substitute(&self, expr: ExprId) -> Option<VariableId> {

@@ -96,7 +96,10 @@ impl Survey {
         let words = program.directives_in(own).flat_map(|index| program.directives[index].words.ids());
         let names: Vec<_> = own.ids().chain(words).filter(|&name| instance.is_named(program.text(name))).collect();
         let is_rewritten = |&name: &TokenId| {
-            program.references[name].is_some() || analysis.names_table(name) || program.is_standard_stream(name)
+            program.references[name].is_some()
+                || analysis.names_table(name)
+                || analysis.names_member(name)
+                || program.is_standard_stream(name)
         };
         match names.first() {
             _ if names.iter().any(is_rewritten) => None,

@@ -52,6 +52,7 @@ struct Callees {
     functions: BTreeMap<FunctionId, Option<TokenId>>,
     standard: Vec<(InstanceId, TokenId)>,
     faults: Vec<Diagnostic>,
+    has_members: bool,
     recurses: bool,
 }
 
@@ -102,7 +103,7 @@ pub fn explore(
         roots.push((None, explorer.callees(Needs { calls: vec![(function, None)], ..Needs::default() }, None, None)));
     }
     for (region, callees) in roots {
-        let mut borrowed = BTreeSet::new();
+        let mut borrowed = BTreeSet::from_iter(callees.has_members.then_some(None));
         for function in callees.functions.into_keys() {
             let is_imported = program[function].body.is_none() && !program[function].traits.is_generated;
             let crosses_files = is_imported || (exported.contains(&function) && analysis.is_linkable(function));
@@ -138,7 +139,7 @@ impl Explorer<'_> {
     /// `root` is what the scan of the root itself has found.
     fn callees(&mut self, root: Needs, walked: Option<&Walked>, region: Option<StmtId>) -> Callees {
         let (analysis, program) = (self.analysis, self.program);
-        let mut found = Callees { faults: root.faults, ..Callees::default() };
+        let mut found = Callees { faults: root.faults, has_members: root.has_members, ..Callees::default() };
         let mut pending: Vec<_> = root.calls.into_iter().map(|(callee, call)| (callee, call, false)).collect();
         if let Some((survey, walked)) = self.survey.zip(walked) {
             let functions =
@@ -168,6 +169,7 @@ impl Explorer<'_> {
             open.insert(function);
             pending.push((function, call, true));
             let needs = self.needs_of(function);
+            found.has_members |= needs.has_members;
             found.faults.extend(needs.faults.iter().map(|fault| self.called(fault.clone(), function, call)));
             pending.extend(needs.calls.iter().map(|&(callee, call)| (callee, call, false)));
         }

@@ -19,27 +19,12 @@ impl Scanner<'_> {
         redeclared.iter().for_each(|&body| self.scan(body.into()));
         for (token, symbol) in [stmt].iter().chain(&redeclared).flat_map(|&code| program.mentions(program[code].range))
         {
-            let is_own = program[symbol].token == token || self.may_be_another_instance(symbol, token);
+            let is_own = program[symbol].token == token || self.analysis.may_be_another_instance(symbol, token);
             if is_own && self.is_used(symbol, token) {
                 self.check_static(symbol, token);
             }
         }
         self.needs
-    }
-
-    /// A static member of a class template has one symbol for all instances, and a kernel names the enclosing one's.
-    fn may_be_another_instance(&self, symbol: SymbolId, token: TokenId) -> bool {
-        let (program, variable) = (self.program, &self.program[symbol]);
-        let own_class = match program[variable.scope].kind {
-            ScopeKind::Record(record) => program[record].tag.as_deref(),
-            _ => return variable.is_template && lambda_of(program, symbol).is_none(),
-        };
-        let is_own = match program.text(token - 1) {
-            "::" => Some(program.text(token - 2)) == own_class && program.text(token - 3) != "::",
-            "." | "->" => program.text(token - 2) == "this",
-            _ => true,
-        };
-        !is_nameable(program, symbol) && (!is_own || variable.is_template)
     }
 
     fn scan_reductions(&mut self, region: StmtId) {
@@ -105,7 +90,7 @@ impl Scanner<'_> {
         let may_fold = (variable.is_constexpr && !variable.ty.is_array())
             || (variable.ty.is_constant() && !is_nameable(self.program, symbol));
         let is_folded = analysis.sites.is_some() && may_fold && !analysis.is_read_from_memory(token);
-        !is_folded && !self.is_skipped(token) && !analysis.names_table(token)
+        !is_folded && !self.is_skipped(token) && !analysis.names_table(token) && !analysis.names_member(token)
     }
 
     /// The `begin declare variant` whose block holds a function of this name.

@@ -15,6 +15,8 @@ pub struct Needs {
     /// Each with the place of the call. With a call graph, only what that does not have.
     pub calls: Vec<(FunctionId, Option<TokenId>)>,
     pub globals: Vec<SymbolId>,
+    /// It names a static member of a class template.
+    pub has_members: bool,
     pub faults: Vec<Diagnostic>,
     /// As `Reachable::discarded`.
     pub discarded: Vec<StmtId>,
@@ -166,6 +168,7 @@ impl Scanner<'_> {
     /// A name that is not called where it stands.
     fn named(&mut self, name: TokenId) {
         let (analysis, program) = (self.analysis, self.program);
+        self.needs.has_members |= analysis.names_member(name);
         match program.references[name] {
             // The call graph has those that this file defines.
             Some(symbol) => {

@@ -10,7 +10,7 @@ use crate::callgraph::{self, InstanceId, Substitutes};
 use crate::diagnostic::Diagnostic;
 use crate::plan::declarations::{self, Declared};
 use crate::preprocess::{HostCompiler, Library, TokenId};
-use crate::syntax::{Expr, ExprKind, FunctionId, Program};
+use crate::syntax::{Expr, ExprKind, FunctionId, FunctionKind, Program};
 
 pub struct Survey {
     pub sites: CallSites,
@@ -18,7 +18,7 @@ pub struct Survey {
     pub(super) regions: BTreeMap<usize, Walked>,
     /// The functions that other files, or pointers from the host, may call.
     pub(super) exports: BTreeMap<FunctionId, Walked>,
-    /// Of what messages name.
+    /// Of what messages or the emitted code name.
     pub(super) names: HashMap<InstanceId, String>,
 }
 
@@ -34,10 +34,17 @@ pub fn survey(program: &Program, compiler: &dyn HostCompiler) -> Result<Option<S
     }
     let Some(graph) = callgraph::ask(program, &variants(&analysis), compiler)? else { return Ok(None) };
     let mut sites = CallSites::new(program, graph);
-    let (regions, exports) = walk_from_roots(&analysis, &declared, &sites);
+    let mut walker = Walker::new(program, &sites);
+    let (regions, exports) = loop {
+        let known = walker.made.len();
+        let walked = walk_from_roots(&analysis, &declared, &sites, &mut walker);
+        if walker.made.len() == known {
+            break walked;
+        }
+    };
     sites.reached = reached(program, &sites, regions.values().chain(exports.values()));
     let mut survey = Survey { sites, regions, exports, names: HashMap::new() };
-    let wanted: Vec<_> = survey.to_be_named().into_iter().collect();
+    let wanted: Vec<_> = survey.to_be_named(program).into_iter().collect();
     let symbols: Vec<_> = wanted.iter().map(|&id| &*survey.sites.graph[id].symbol).collect();
     survey.names = wanted.iter().copied().zip(compiler.demangle(&symbols)).collect();
     Ok(Some(survey))
@@ -69,9 +76,9 @@ fn walk_from_roots(
     analysis: &Analysis,
     declared: &Declared,
     sites: &CallSites,
+    walker: &mut Walker,
 ) -> (BTreeMap<usize, Walked>, BTreeMap<FunctionId, Walked>) {
     let program = analysis.program;
-    let mut walker = Walker::new(program, sites);
     let defined = declared.functions.iter().filter_map(|&function| analysis.definition(function));
     let exported =
         defined.filter(|&function| analysis.is_linkable(function) || declared.is_indirect(analysis, function));
@@ -132,6 +139,47 @@ impl Survey {
             && walk().system.iter().any(|&(_, verdict)| is_fault(verdict))
     }
 
+    /// The virtual functions that device code names, whether or not it makes an object that has them.
+    pub fn named_virtuals(&self, analysis: &Analysis) -> Vec<FunctionId> {
+        let program = analysis.program;
+        let tokens = self.roots().flat_map(|walked| &walked.dispatches).flat_map(|range| range.ids());
+        let named = tokens
+            .filter(|&token| program.text(token + 1) == "(")
+            .flat_map(|token| analysis.functions_by_name(program.text(token)));
+        named.filter(|&id| program[id].traits.is_virtual && program[id].kind == FunctionKind::Plain).collect()
+    }
+
+    /// How the epilogue spells the classes whose static member of this name device code reads. `None` if it cannot.
+    pub fn classes_with(&self, member: &str) -> Option<BTreeSet<String>> {
+        let objects =
+            self.sites.reached.objects.values().flatten().filter(|&&id| self.sites.graph[id].is_named(member));
+        let classes = objects
+            .filter_map(|id| self.names.get(id)?.rsplit_once("::"))
+            .map(|(class, _)| class.replace("(anonymous namespace)::", ""));
+        classes
+            .filter(|class| class.contains('<'))
+            .map(|class| (!class.contains('{') && !class.contains(")::")).then_some(class))
+            .collect()
+    }
+
+    /// Whether a template around a region has the lambda's type among its arguments.
+    pub fn is_template_argument(&self, program: &Program, lambda: FunctionId) -> bool {
+        let own = self.sites.instances_of(lambda).iter().filter_map(|id| self.names.get(id));
+        let mut types = own.filter_map(|name| {
+            let scope = &name[..name.rfind("}::operator()")? + 1];
+            let start = scope.rfind("::{lambda")?;
+            // With a little of its function, since each counts its lambdas from one.
+            Some(&scope[scope[..start].rfind([' ', '<']).map_or(0, |at| at + 1)..])
+        });
+        let regions =
+            || self.regions.keys().flat_map(|&index| self.sites.instances_at(program.directives[index].token));
+        types.any(|ty| {
+            regions()
+                .filter_map(|id| self.names.get(id))
+                .any(|name| name.split(ty).skip(1).any(|rest| !rest.starts_with("::")))
+        })
+    }
+
     pub fn reaches_intrinsics(&self) -> bool {
         self.regions.values().flat_map(|walked| &walked.system).any(|&(_, verdict)| verdict == Verdict::Intrinsic)
     }
@@ -142,11 +190,25 @@ impl Survey {
         functions.into_iter().flat_map(|function| self.sites.instances_of(function)).any(|id| !reached.contains(id))
     }
 
-    fn to_be_named(&self) -> BTreeSet<InstanceId> {
+    fn to_be_named(&self, program: &Program) -> BTreeSet<InstanceId> {
+        let sites = &self.sites;
         let faults = self.verdicts().filter(|&(_, verdict)| matches!(verdict, Verdict::HostOnly | Verdict::Intrinsic));
-        let objects =
-            self.roots().flat_map(|walked| &walked.objects).filter(|(_, user, _)| self.sites.function(*user).is_none());
-        let mut wanted: BTreeSet<_> = faults.map(|(id, _)| id).chain(objects.map(|&(object, ..)| object)).collect();
+        let objects = self.roots().flat_map(|walked| &walked.objects).map(|&(object, ..)| object);
+        let mut wanted: BTreeSet<_> = faults.map(|(id, _)| id).chain(objects).collect();
+        // A region is a lambda itself, so its symbol has one more `Ul` than it has lambdas among its arguments.
+        let regions = self.regions.keys().flat_map(|&index| sites.instances_at(program.directives[index].token));
+        let regions: Vec<_> = regions.filter(|&&id| sites.graph[id].symbol.matches("Ul").count() > 1).collect();
+        let may_be_argument = |&id: &FunctionId| {
+            let outermost = std::iter::successors(program[id].enclosing, |&inner| program[inner].enclosing).last();
+            let is_named =
+                |outer: FunctionId| regions.iter().any(|&&region| sites.graph[region].mentions(&program[outer].name));
+            program[id].kind == FunctionKind::Lambda
+                && !sites.reached.functions.contains(&id)
+                && outermost.is_some_and(is_named)
+        };
+        let lambdas: Vec<_> =
+            program.function_ids().filter(may_be_argument).flat_map(|id| sites.instances_of(id).first()).collect();
+        wanted.extend(regions.iter().filter(|_| !lambdas.is_empty()).chain(&lambdas).copied());
         wanted.retain(|&id| self.sites.graph[id].symbol.starts_with("_Z"));
         wanted
     }

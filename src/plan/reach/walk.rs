@@ -21,7 +21,8 @@ pub struct Walked {
     /// Each variable with what takes its address.
     pub objects: Vec<(InstanceId, InstanceId, TokenId)>,
     pub branches: Vec<TokenId>,
-    pub calls_through_pointer: bool,
+    /// The statements that call through a pointer or a virtual table.
+    pub dispatches: Vec<TokenRange>,
     pub recurses: bool,
 }
 
@@ -30,10 +31,11 @@ pub struct Walker<'a> {
     sites: &'a CallSites,
     /// By the first token of a function or a region.
     host_only: HashMap<TokenId, Rc<[TokenRange]>>,
+    /// The virtual functions of the objects that any root has been found to make. One region may use another's.
+    pub made: BTreeMap<InstanceId, TokenId>,
 }
 
 /// The virtual functions that objects made on the device have, and the names that device code calls them by.
-#[derive(Default)]
 struct Dispatch<'a> {
     entries: Vec<(InstanceId, TokenId)>,
     names: HashSet<&'a str>,
@@ -41,12 +43,13 @@ struct Dispatch<'a> {
 
 impl<'a> Walker<'a> {
     pub fn new(program: &'a Program<'a>, sites: &'a CallSites) -> Self {
-        Self { program, sites, host_only: HashMap::new() }
+        Self { program, sites, host_only: HashMap::new(), made: BTreeMap::new() }
     }
 
     /// `token` is what the roots stand for.
     pub fn walk(&mut self, roots: &[InstanceId], token: TokenId) -> Walked {
-        let (mut walked, mut dispatch) = (Walked::default(), Dispatch::default());
+        let mut walked = Walked::default();
+        let mut dispatch = Dispatch { entries: self.made.clone().into_iter().collect(), names: HashSet::new() };
         let mut pending: Vec<_> = roots.iter().map(|&root| (root, token, false)).collect();
         // The instances whose callees are being followed.
         let mut open = HashSet::new();
@@ -110,7 +113,7 @@ impl<'a> Walker<'a> {
                     );
                 }
                 UseKind::Indirect => {
-                    walked.calls_through_pointer = true;
+                    walked.dispatches.push(sites.statement_at(token));
                     let words = sites.statement_at(token).ids().map(|token| program.text(token));
                     dispatch.names.extend(
                         words.chain(["operator"]).chain(sites.own_text(program, id).is_none().then_some("delete")),
@@ -131,12 +134,13 @@ impl<'a> Walker<'a> {
         targets.filter(|&id| graph[id].kind == InstanceKind::Defined)
     }
 
-    fn entries_of(&self, table: InstanceId, token: TokenId, dispatch: &mut Dispatch) {
+    fn entries_of(&mut self, table: InstanceId, token: TokenId, dispatch: &mut Dispatch) {
         for entry in self.addressed_by(table) {
             // A thunk adjusts the object's address, and goes on to the function.
             let is_thunk = self.sites.graph[entry].symbol.starts_with("_ZT");
             if !is_thunk {
                 dispatch.entries.push((entry, token));
+                self.made.entry(entry).or_insert(token);
             }
         }
     }
