@@ -19,6 +19,7 @@ pub mod fuzzing;
 mod limits;
 mod plan;
 mod preprocess;
+mod reading;
 mod rewrite;
 mod semantics;
 mod sides;

@@ -8,9 +8,10 @@ use crate::directive::{self, Construct, Model, Models};
 use crate::emit::{self, Emitted};
 use crate::fortran::{self, Summary};
 use crate::preprocess::{self, Unit};
+use crate::reading::{ReadAgain, Reading};
 use crate::rewrite::{self, Headers};
 use crate::source::{Language, SourceMap, Span};
-use crate::{check, diagnostic, plan, sides, syntax};
+use crate::{check, diagnostic, plan, syntax};
 
 pub use emit::vendor_name;
 
@@ -69,66 +70,6 @@ pub enum Role {
     /// C++ with kernels, for nvcc, hipcc or the simulator.
     Device,
     Header,
-}
-
-/// How a file is preprocessed. What its device code calls may change that.
-struct Reading<'a> {
-    options: preprocess::Options<'a>,
-    /// `None` for text that offramp wrote.
-    path: Option<&'a Path>,
-    /// About the splices, for the readings that follow.
-    warning: Option<Diagnostic>,
-}
-
-struct ReadAgain;
-
-impl<'a> Reading<'a> {
-    fn new(path: Option<&'a Path>, options: &preprocess::Options<'a>) -> Self {
-        Self { options: options.clone(), path, warning: None }
-    }
-
-    fn merge_sides(&mut self, program: &syntax::Program, models: Models) -> Result<(), ReadAgain> {
-        let Some(path) = self.path.filter(|_| self.options.splices.is_empty()) else { return Ok(()) };
-        let options = preprocess::Options { device_macros: sides::tested_macros(program.unit), ..self.options.clone() };
-        let mut problems = Vec::new();
-        let read = (!options.device_macros.is_empty()).then(|| preprocess::preprocess(path, &options, &mut problems));
-        let differs =
-            |other: &Unit| !other.tokens.iter().map(|it| &it.text).eq(program.unit.tokens.iter().map(|it| &it.text));
-        let unit = read.and_then(Result::ok).filter(|unit| problems.is_empty() && differs(unit));
-        let device = unit.as_ref().map(|unit| syntax::read(unit, directive::parse(unit, models)));
-        let (splices, warning) = sides::merge(program, device.as_ref());
-        self.warning = warning;
-        self.splice(splices)
-    }
-
-    fn splice(&mut self, splices: preprocess::Splices) -> Result<(), ReadAgain> {
-        /// A cut leaves an error behind only if the error is not where it seems to be.
-        const MOST_ROUNDS: usize = 8;
-        if splices.is_empty() || self.path.is_none() || self.options.splices.len() == MOST_ROUNDS {
-            return Ok(());
-        }
-        self.options.splices.push(splices);
-        Err(ReadAgain)
-    }
-
-    fn learn(&mut self, survey: &plan::Survey) -> Result<(), ReadAgain> {
-        /// Libraries that use the host's vector instructions have plain code for where these are not defined. Those of
-        /// wider units stay, since they choose how data is aligned, which all files must agree on.
-        const VECTOR_MACROS: [&str; 4] = ["__SSE__", "__SSE2__", "__ARM_NEON", "__ARM_NEON__"];
-        let mut libraries = survey.unread_libraries();
-        libraries.retain(|library| !self.options.libraries.contains(library));
-        let hides = self.options.hidden_macros.is_empty() && survey.reaches_intrinsics();
-        if hides {
-            self.options.hidden_macros = VECTOR_MACROS.into();
-        }
-        let is_changed = hides || !libraries.is_empty();
-        self.options.libraries.extend(libraries);
-        if is_changed {
-            self.options.splices.clear();
-            return Err(ReadAgain);
-        }
-        Ok(())
-    }
 }
 
 /// Fails only if `path` cannot be read as text.
@@ -224,7 +165,11 @@ fn translate_unit(
     reading.merge_sides(&program, options.models)?;
     diagnostics.extend(reading.warning.clone());
     reading.splice(plan::host_values::hoist(&program, None))?;
-    let survey = match plan::survey(&program, options.preprocess.host) {
+    let is_needed = plan::needs_survey(&program);
+    if is_needed {
+        reading.foresee(&program)?;
+    }
+    let survey = match if is_needed { plan::survey(&program, options.preprocess.host) } else { Ok(None) } {
         Ok(survey) => survey,
         Err(errors) => {
             diagnostics.extend(errors);
@@ -232,7 +177,7 @@ fn translate_unit(
         }
     };
     if let Some(survey) = &survey {
-        reading.learn(survey)?;
+        reading.learn(Vec::from_iter(survey.unread_libraries()), survey.reaches_intrinsics())?;
         reading.splice(plan::host_values::hoist(&program, Some(survey)))?;
     }
     let mut plan = plan::plan(&program, survey.as_ref(), limits, diagnostics);
@@ -246,7 +191,7 @@ fn translate_unit(
         return Ok(None);
     }
     if unit.language == Language::Cxx && plan.has_device_code() {
-        plan.lookup = plan::lookup::resolve(&program, options.preprocess.host, diagnostics);
+        plan.lookup = plan::lookup::resolve(&program, survey.as_ref(), options.preprocess.host, diagnostics);
     }
     let emitted = emit::emit(&program, &plan, &options.stem, diagnostics);
     let kernels = plan.kernels().map(|kernel| (kernel.name.clone(), program.token_span(kernel.token))).collect();

@@ -13,6 +13,7 @@ pub fn for_preprocessor<'a>(arguments: &Arguments, language: Language, host: &'a
         macros: macro_flags(arguments),
         quote_dirs: arguments.dirs(Search::Quote),
         include_dirs: arguments.dirs(Search::Include),
+        system_dirs: arguments.dirs(Search::System),
         forced_includes: arguments.forced_includes.iter().map(Into::into).collect(),
         ..Options::without_flags(language, host)
     }

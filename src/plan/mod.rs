@@ -66,7 +66,7 @@ pub use model::{
 pub use options::Options;
 pub use outline::{Outline, Placement};
 pub use path::{Bounds, Length, Path, PathStep};
-pub use reach::{Survey, survey};
+pub use reach::{Survey, may_reach_intrinsics, needs_survey, survey};
 pub use standard::MarkedHeader;
 pub use variable::{Addressing, Owner, Place, Shift, Start, Variable, VariableId};
 

@@ -31,7 +31,7 @@ use std::path::Path;
 pub use lexer::{Lexed, Lexeme, lex};
 pub use macros::MacroId;
 pub use options::{Compiled, HostCompiler, Library, MacroFlag, Options};
-pub use reader::is_toolkit_folder;
+pub use reader::{is_system_folder, is_toolkit_folder};
 pub use record::{Control, ControlKind, DependsOn, Expansion, Included, Portability};
 pub use splice::{Splices, Word};
 pub use token::{TokenId, TokenKind, TokenRange, would_join};

@@ -65,6 +65,8 @@ pub struct Options<'a> {
     pub quote_dirs: Vec<PathBuf>,
     /// `-I`. A header that is found in none of these is a system header.
     pub include_dirs: Vec<PathBuf>,
+    /// `-isystem`. Only those among the `libraries` are searched.
+    pub system_dirs: Vec<PathBuf>,
     pub libraries: Vec<Library>,
     /// `-include`. The rewritten main file includes them itself.
     pub forced_includes: Vec<PathBuf>,
@@ -79,6 +81,7 @@ impl<'a> Options<'a> {
             is_for_amd: false,
             macros,
             hidden_macros,
+            system_dirs: Vec::new(),
             device_macros: Vec::new(),
             splices: Vec::new(),
             quote_dirs,

@@ -66,7 +66,7 @@ pub enum Pending {
 type DirectiveHandler<'a> = fn(&mut Reader<'a>) -> Option<Lexeme>;
 
 /// Compilers ignore `-I` for their own folders, and a GPU toolkit's headers must see the toolkit's macros.
-fn is_system_folder(folder: &Path) -> bool {
+pub fn is_system_folder(folder: &Path) -> bool {
     let Ok(folder) = folder.canonicalize() else { return false };
     ["/usr/include", "/usr/local/include"].iter().any(|standard| folder == Path::new(standard))
         || is_toolkit_folder(&folder)

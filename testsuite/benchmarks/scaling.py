@@ -64,6 +64,20 @@ def nested_lambdas(depth: int) -> str:
     return repeated("int h{k}(int n) {\nint r = 0;\n" + region + "return r;\n}\n", 20)
 
 
+def template_library(count: int) -> str:
+    """Each class template is instantiated, and reaches the one region."""
+    launcher = (
+        "template <class Term> int sum(Term term) {\n  int total = 0;\n"
+        "#pragma omp target teams loop reduction(+: total)\n"
+        "  for (int i = 0; i < 8; i++) total += Term(term).at(i);\n  return total;\n}\n"
+    )
+    term = (
+        "template <class T> struct Term{k} {\n  T scale;\n  T at(int i) const { return scale * T(i); }\n};\n"
+        "int sum{k}(int scale) { return sum(Term{k}<int>{scale}); }\n"
+    )
+    return launcher + repeated(term, count)
+
+
 def fortran_procedures(count: int) -> str:
     return repeated(FORTRAN_HEAD + FORTRAN_REGION + "end\n", count)
 
@@ -84,6 +98,7 @@ SOURCES: dict[str, tuple[str, Callable[[int], str], int]] = {
     "C, statements in a `kernels` loop": ("a.c", c_kernels_statements, 1),
     "C++, a region in each function": ("a.cpp", c_functions, 1),
     "C++, regions in one function": ("a.cpp", c_regions, 1),
+    "C++, class templates that reach one region": ("a.cpp", template_library, 1),
     "Fortran, a region in each procedure": ("a.f90", fortran_procedures, 1),
     "Fortran, regions in one procedure": ("a.f90", fortran_regions, 1),
     "Fortran, statements in one region": ("a.f90", fortran_statements, 2),

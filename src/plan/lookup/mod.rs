@@ -14,6 +14,7 @@ mod probe;
 
 use std::collections::BTreeSet;
 
+use super::Survey;
 use crate::diagnostic::Diagnostic;
 use crate::preprocess::HostCompiler;
 use crate::syntax::{Program, ScopeId, ScopeKind};
@@ -21,9 +22,16 @@ use names::{Origin, origin};
 
 pub use fixes::{Conversion, Lookup};
 
-pub fn resolve(program: &Program, compiler: &dyn HostCompiler, diagnostics: &mut Vec<Diagnostic>) -> Lookup {
+pub fn resolve(
+    program: &Program,
+    survey: Option<&Survey>,
+    compiler: &dyn HostCompiler,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Lookup {
     let calls = calls::unqualified(program);
-    let of_libraries = libraries::check(program.unit, compiler, diagnostics);
+    let has_libraries = survey.is_none_or(Survey::has_library_code);
+    let of_libraries =
+        if has_libraries { libraries::check(program.unit, compiler, diagnostics) } else { BTreeSet::new() };
     let own: BTreeSet<_> = own_names(program).into_iter().chain(of_libraries.iter().map(String::as_str)).collect();
     let undeclared = calls.iter().filter(|call| program.references[call.name].is_none());
     let is_std = |name: &&str| matches!(*name, "min" | "max") && !own.contains(name);

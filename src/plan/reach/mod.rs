@@ -25,7 +25,8 @@ use scan::{Needs, Scanner};
 use system::Verdict;
 use walk::Walked;
 
-pub use survey::{Survey, survey};
+pub use survey::{Survey, needs_survey, survey};
+pub use system::may_reach_intrinsics;
 
 #[derive(Default)]
 pub struct Reachable {

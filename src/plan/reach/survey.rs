@@ -6,7 +6,7 @@ use super::plain;
 use super::system::{self, Verdict};
 use super::walk::{Walked, Walker};
 use crate::analysis::{Analysis, CallSites, Reached};
-use crate::callgraph::{self, InstanceId, Substitutes};
+use crate::callgraph::{self, InstanceId, InstanceKind, Substitutes};
 use crate::diagnostic::Diagnostic;
 use crate::plan::declarations::{self, Declared};
 use crate::preprocess::{HostCompiler, Library, TokenId};
@@ -22,16 +22,20 @@ pub struct Survey {
     pub(super) names: HashMap<InstanceId, String>,
 }
 
-/// `Ok(None)` if the declarations tell enough. The errors are g++'s.
+/// Whether the declarations do not tell all that device code calls.
+pub fn needs_survey(program: &Program) -> bool {
+    let is_plain = || {
+        let mut analysis = Analysis::new(program, None);
+        let declared = declarations::read(&mut analysis, &mut Vec::new());
+        plain::is_plain(&analysis, &declared)
+    };
+    !(program.is_c() || program.unit.is_from_fortran() || is_plain())
+}
+
+/// `Ok(None)` if there is no compiler to ask. The errors are g++'s.
 pub fn survey(program: &Program, compiler: &dyn HostCompiler) -> Result<Option<Survey>, Vec<Diagnostic>> {
-    if program.is_c() || program.unit.is_from_fortran() {
-        return Ok(None);
-    }
     let mut analysis = Analysis::new(program, None);
     let declared = declarations::read(&mut analysis, &mut Vec::new());
-    if plain::is_plain(&analysis, &declared) {
-        return Ok(None);
-    }
     let Some(graph) = callgraph::ask(program, &variants(&analysis), compiler)? else { return Ok(None) };
     let mut sites = CallSites::new(program, graph);
     let mut walker = Walker::new(program, &sites);
@@ -177,6 +181,17 @@ impl Survey {
             regions()
                 .filter_map(|id| self.names.get(id))
                 .any(|name| name.split(ty).skip(1).any(|rest| !rest.starts_with("::")))
+        })
+    }
+
+    /// Whether the file has code from such a header, for either side.
+    pub fn has_library_code(&self) -> bool {
+        let graph = &self.sites.graph;
+        let defined = graph.instances.iter().filter(|instance| instance.kind == InstanceKind::Defined);
+        let headers: BTreeSet<_> = defined.filter_map(|instance| graph.header(instance.place)).collect();
+        headers.into_iter().any(|header| {
+            graph.standard_name(header).is_none()
+                && system::library_of(graph, header).is_some_and(|library| !library.folder.join("offramp.h").exists())
         })
     }
 

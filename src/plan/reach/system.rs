@@ -1,11 +1,12 @@
 //! Whether the device can have a function that is not the user's.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::analysis::Routine;
 use crate::callgraph::{Graph, InstanceId, InstanceKind, Place};
 use crate::preprocess::{Library, TokenId, TokenKind, is_toolkit_folder};
-use crate::syntax::Program;
+use crate::syntax::{Program, ScopeId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
@@ -88,6 +89,24 @@ pub fn judge(program: &Program, graph: &Graph, id: InstanceId) -> Verdict {
         None if header.and_then(|header| library_of(graph, header)).is_some() => Verdict::Unread,
         None => Verdict::HostOnly,
     }
+}
+
+/// A forecast that saves asking g++ twice: whether a region names something from a namespace that uses them.
+pub fn may_reach_intrinsics(program: &Program) -> bool {
+    let outermost = |scope: ScopeId| program.scopes_from(scope).filter(|scope| scope.0 != 0).last();
+    let is_intrinsic = |token: TokenId| ["_mm_", "vld1q_"].iter().any(|start| program.text(token).starts_with(start));
+    let users = program.functions.iter().filter(|function| function.range.ids().any(is_intrinsic));
+    let namespaces: HashSet<_> = users.filter_map(|function| outermost(function.home)).collect();
+    let mut named = program.regions().flat_map(|(_, stmt)| program.symbols_in(program[stmt].range));
+    !namespaces.is_empty()
+        && named.any(|symbol| {
+            let class = program[symbol].ty.innermost().record().map(|record| program[record].scope);
+            class
+                .into_iter()
+                .chain([program[symbol].scope])
+                .filter_map(outermost)
+                .any(|scope| namespaces.contains(&scope))
+        })
 }
 
 /// The headers that go with one. `None` for those of the C library.
