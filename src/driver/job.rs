@@ -9,7 +9,7 @@ use super::error::{Context, Result};
 use super::session::{Accepted, Session};
 use super::target::{Arch, Target, Vendor};
 use super::toolkit::{self, Toolkit};
-use super::{depfile, files, flags, fortran, linked, machine, process, resources, scan, vendor_names};
+use super::{depfile, files, flags, fortran, linked, machine, own_copies, process, resources, scan, vendor_names};
 use crate::rewrite::Headers;
 use crate::source::{self, Language, SourceMap};
 use crate::translate::{Output, OutputFile, Role};
@@ -229,6 +229,12 @@ impl<'a> Job<'a> {
             }
             let part = folder.join(format!("{}.o", objects.len()));
             process::run(command.arg("-c").arg(path_of(file)).arg("-o").arg(&part))?;
+            if file.role == Role::Device
+                && !target.uses_toolkit()
+                && self.source.kind == Kind::Directives(Language::Cxx)
+            {
+                own_copies::keep(&part, &folder.file_name().unwrap_or_default().to_string_lossy().replace('-', "_"))?;
+            }
             objects.push(part);
             if file.role == Role::Device && arguments.wants_remarks && target.uses_toolkit() {
                 for arch in &target.archs {

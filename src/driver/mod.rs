@@ -24,6 +24,7 @@ mod makefile;
 mod manifest;
 mod new_driver;
 mod options;
+mod own_copies;
 mod parallel;
 mod policy;
 mod process;

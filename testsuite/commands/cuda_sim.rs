@@ -172,3 +172,12 @@ fn signed_integers_wrap_when_a_flag_says_so() {
     assert!(space.ok("offramp-cc --backend=cuda-sim -O2 -fwrapv a.c").stderr.contains("kernels are slow"));
     space.ok("./a.out");
 }
+
+#[test]
+fn a_virtual_call_on_an_object_from_the_host_stops_with_its_line() {
+    let source = "struct Law { virtual int at() const { return 1; } };\nint use(Law &law) {\n  int got;\n\
+        #pragma omp target map(from: got) map(to: law)\n  got = law.at();\n  return got;\n}\n\
+        int main() { Law law; return use(law) - 1; }\n";
+    let space = Workspace::with(&[("a.cpp", source)]);
+    space.fails("offramp run --backend=cuda-sim a.cpp", 1, "a.cpp:5: error: assertion `this calls a virtual function");
+}

@@ -4,6 +4,7 @@ mod build_systems;
 mod cc;
 mod check;
 mod cuda_sim;
+mod cxx;
 mod faults;
 mod fortran;
 mod host_side;
