@@ -43,7 +43,7 @@ template <class T> const T &for_device(offramp_op *, const T &value) { return va
 
 // Evaluates an expression for each member of a pack.
 struct Each {
-  template <class... Zeros> explicit Each(Zeros...) {}
+  template <class... Zeros> OFFRAMP_HD explicit Each(Zeros...) {}
 };
 
 // The device's copy of a mapped object. The host must not read it.

@@ -57,4 +57,9 @@ OFFRAMP_ROUTINE(void *, memchr, const void *from, int value, size_t bytes) {
 }
 
 #undef OFFRAMP_ROUTINE
+
+// Clang 15 fails on one for AMD, even where a library would use it only for other arguments.
+#if __clang_major__ < 18
+#define __builtin_alloca(bytes) (OFFRAMP_STOP("this GPU has no `alloca`"), (void)(bytes), (void *)nullptr)
+#endif
 #endif

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "offramp_arguments.h"
+#include "offramp_library.h"
 
 #include <cstring>
 #include <utility>
@@ -182,6 +183,7 @@ template <class Tag, size_t Size, size_t Align> struct ClosureBytes {
   mutable Bytes<Size, Align> bytes;
 #endif
   template <class T = Tag> OFFRAMP_HD typename PartsOf<T>::Captures &captures() const {
+    OFFRAMP_EITHER(void(check_layout<typename PartsOf<T>::Captures>(0)), void());
     return *reinterpret_cast<typename PartsOf<T>::Captures *>(&bytes);
   }
 };

@@ -121,6 +121,7 @@ template <class Tag, class Kernel, class Signature, class... A> struct Tie;
 template <class Tag, class Kernel, class... P, class... A> struct Tie<Tag, Kernel, void(P...), A...> {
   friend __device__ void run_tied(Key<Tag, typename Carrier<P, A>::Type...>,
                                   Parameter<typename Carrier<P, A>::Type>... carried) {
+    Each{check_layout<P>(0)...};
     Kernel::run(Carrier<P, A>::unpack(carried)...);
   }
 };

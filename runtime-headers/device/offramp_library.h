@@ -82,6 +82,18 @@ template <class T> OFFRAMP_HD void swap(T &left, T &right) {
   __builtin_unreachable();
 }
 
+// Stops the kernel if OFFRAMP_NO_ROOM has not been enough for a class, or for one that a pointer leads to.
+#if defined(OFFRAMP_HAS_OVERLAYS) && defined(__NVCC__) && defined(__CUDA_ARCH__)
+template <class T, class Object = std::remove_pointer_t<Plain<T>>, size_t Size = sizeof(Object), class = int Object::*>
+OFFRAMP_D int check_layout(int) {
+  const Object *const first = reinterpret_cast<const Object *>(detail::device_state.locks);
+  if (reinterpret_cast<const char *>(first + 1) != reinterpret_cast<const char *>(first) + Size)
+    OFFRAMP_STOP("this nvcc misplaces the members of a class with [[no_unique_address]]: use 13.3 or later");
+  return 0;
+}
+#endif
+template <class T> OFFRAMP_HD int check_layout(long) { return 0; }
+
 // In place of a statement that only the host runs.
 [[noreturn]] OFFRAMP_HD void never() { abort(); }
 

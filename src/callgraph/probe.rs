@@ -65,6 +65,7 @@ impl Probe<'_> {
         let program = self.program;
         match &program[stmt].kind {
             &StmtKind::Directive(index, Some(body)) => self.construct(index, stmt, body),
+            StmtKind::Block(items) => items.iter().for_each(|&item| self.show_skipped_calls(item)),
             // A lambda cannot capture a member of a union with no name.
             _ if program.first_word(stmt) == "union" && program.text(program[stmt].range.end - 2) == "}" => {
                 self.wrap(program[stmt].range, "static ", "");
@@ -136,6 +137,28 @@ impl Probe<'_> {
             |part: ExprId| matches!(program[part].kind, ExprKind::Call(..) | ExprKind::Construct(..) | ExprKind::This);
         if !program.symbols_in(program[test].range).any(varies) && !program.exprs_in(test).any(is_call) {
             self.wrap(program[test].range, "::offramp_probe::either(bool((", ")))");
+        }
+    }
+
+    /// g++ works out a constant's value at once if it can, and then makes none of the calls that the value skips.
+    fn show_skipped_calls(&mut self, declaration: StmtId) {
+        let program = self.program;
+        let constants = program.declared_by(declaration).iter().map(|&id| &program[id]);
+        let values = constants
+            .filter(|symbol| symbol.ty.is_constant() && !symbol.is_constexpr)
+            .filter_map(|symbol| symbol.initializer);
+        let skipped = values.flat_map(|value| program.exprs_in(value)).flat_map(|expr| match program[expr].kind {
+            ExprKind::Conditional(_, yes, no) => vec![yes, no],
+            ExprKind::Binary(BinaryOp::And | BinaryOp::Or, _, right) => vec![right],
+            _ => Vec::new(),
+        });
+        let has = |operand: ExprId, is_wanted: fn(&ExprKind) -> bool| {
+            program.exprs_in(operand).any(|part| is_wanted(&program[part].kind))
+        };
+        let is_odd = ["...", "[", "{"].iter().any(|word| program.has_word(program[declaration].range, word));
+        for operand in skipped.filter(|&operand| !is_odd && has(operand, |kind| matches!(kind, ExprKind::Call(..)))) {
+            let text = format!(" if (::offramp_probe::either(false)) (void)({});", program.spell(operand));
+            self.after.entry(program[declaration].range.end - 1).or_default().push_str(&text);
         }
     }
 

@@ -26,6 +26,7 @@ mod namesakes;
 mod operation;
 mod options;
 mod outline;
+mod overlays;
 mod path;
 mod planner;
 mod reach;
@@ -97,6 +98,10 @@ pub fn plan(program: &Program, survey: Option<&Survey>, options: &Options, diagn
     }
     planner.list_members();
     planner.host_updates();
-    outline::place_kernels(program, &mut planner.plan);
+    planner.plan.overlays = overlays::find(program);
+    // Only a kernel in place checks its arguments' layouts.
+    if planner.plan.overlays.is_empty() {
+        outline::place_kernels(program, &mut planner.plan);
+    }
     planner.plan
 }

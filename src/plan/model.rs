@@ -36,6 +36,7 @@ pub struct Plan {
     pub exposed: Vec<Exposed>,
     /// Classes that a template with a region may be instantiated on, each with the function that it is local to.
     pub local_classes: Vec<(RecordId, FunctionId)>,
+    pub overlays: Vec<super::overlays::Overlay>,
     /// Lambdas that such a template is instantiated on, and that only the host calls.
     pub host_lambdas: Vec<FunctionId>,
     /// The static members of class templates that are borrowed while a region runs: each class, and the member's name.

@@ -53,7 +53,8 @@ impl Kernel {
 pub fn place_kernels(program: &Program, plan: &mut Plan) {
     let friends = friends(program);
     // nvcc cannot instantiate a `__global__` template on a local type, which a closure may have among its arguments.
-    let has_local_arguments = !(plan.closures.is_empty() && plan.local_classes.is_empty());
+    let has_local_arguments =
+        !(plan.closures.is_empty() && plan.local_classes.is_empty() && plan.host_lambdas.is_empty());
     let mut outlines = HashMap::new();
     for operation in &mut plan.operations {
         let OperationKind::Compute(region) = &mut operation.kind else { continue };

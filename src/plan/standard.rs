@@ -61,9 +61,8 @@ impl<'g> Marker<'g> {
     /// The error names what the device lacks: a built-in function that it uses, or itself.
     pub fn mark(&mut self, graph: &'g Graph, id: InstanceId) -> Result<(), String> {
         self.check_built_ins(graph, id)?;
-        // nvcc needs a copy in which it lays out such members as the host does.
-        let has_overlays = |path: &&Path| ["span", "ranges", "mdspan"].iter().any(|name| path.ends_with(name));
-        if let Some(path) = graph.header(graph[id].place).filter(has_overlays) {
+        // nvcc needs a copy in which it lays out a span as the host does.
+        if let Some(path) = graph.header(graph[id].place).filter(|path| path.ends_with("span")) {
             self.header(path);
             self.marks.entry(path).or_default();
         }

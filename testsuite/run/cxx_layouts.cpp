@@ -9,6 +9,7 @@ template <class First, class Second> struct Pair {
   [[no_unique_address]] Second second;
 };
 struct Holder {
+  Pair<Nothing, std::true_type> tags;
   Pair<long, Nothing> pair;
   std::span<int, 4> view;
   int last;
@@ -29,7 +30,7 @@ int last_of(int step) {
 
 int main() {
   int four[4], got[3];
-  const Holder holders[] = {{{1, {}}, four, 2}, {{3, {}}, four, 4}};
+  const Holder holders[] = {{{}, {1, {}}, four, 2}, {{}, {3, {}}, four, 4}};
 #pragma omp target teams distribute map(to : holders) map(from : got)
   for (int i = 0; i < 3; i++) got[i] = i < 2 ? holders[i].pair.first * 100 + holders[i].view.size() * 10 + holders[i].last : 0;
   CHECK(got[0] == 142 && got[1] == 344);

@@ -56,10 +56,20 @@ __attribute__((device, noreturn)) inline void __glibcxx_assert_fail(const char *
 
 #if defined(__NVCC__) && defined(__CUDA_ARCH__)
 #include <offramp_gcc_builtins.h>
-// It follows each `[[no_unique_address]]` member. nvcc 12.9 to 13.2 would give an empty one room if it came last.
-#define OFFRAMP_NO_ROOM char : 0;
+#endif
+
+// It follows a last member that is `[[no_unique_address]]`. If that is empty, nvcc 12.9 to 13.2 give the class another size in
+// their code than its `sizeof`. The argument says whether the class is empty, which it then stays.
+#if defined(__NVCC__) && defined(__CUDA_ARCH__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1303
+template <bool _Empty, class _Tag> struct __offramp_end { using _Type = _Tag[0]; };
+template <class _Tag> struct __offramp_end<true, _Tag> {
+  struct _Type { char __none[0]; };
+};
+#define OFFRAMP_NO_ROOM(...)                                                                                           \
+  struct __offramp_tag {};                                                                                             \
+  [[no_unique_address]] typename ::__offramp_end<(__VA_ARGS__), __offramp_tag>::_Type __offramp_last;
 #else
-#define OFFRAMP_NO_ROOM
+#define OFFRAMP_NO_ROOM(...)
 #endif
 
 #endif

@@ -12,8 +12,9 @@ pub use launcher::launch;
 use super::code::Code;
 use super::emitter::Emitter;
 use super::{dispatch, lookup, names};
-use crate::preprocess::{TokenId, Unit};
+use crate::preprocess::Unit;
 use crate::rewrite::Edits;
+use crate::syntax::SymbolId;
 
 /// The edits to a file with device code, apart from those for its directives.
 pub fn edit(emitter: &Emitter, edits: &mut Edits) {
@@ -24,13 +25,11 @@ pub fn edit(emitter: &Emitter, edits: &mut Edits) {
     emitter.plan.closures.iter().for_each(|own| closure::wrap(emitter, own, edits));
     tags::name_arguments(emitter, edits);
     functions::mark_functions(emitter, edits);
-    let program = emitter.program;
-    let is_attribute = |&token: &TokenId| {
-        program.text(token).trim_matches('_') == "no_unique_address" && program.text(token - 1) == "["
-    };
-    for attribute in program.unit.code().ids().filter(is_attribute) {
-        let end = (attribute..program.unit.code().end).find(|&token| program.text(token) == ";");
-        end.into_iter().for_each(|end| edits.after(end, standard::NO_ROOM));
+    for overlay in &emitter.plan.overlays {
+        let is_empty = |&field: &SymbolId| format!("__is_empty(decltype({}))", emitter.program[field].name);
+        let tests =
+            overlay.members.as_ref().map_or(vec!["false".into()], |members| members.iter().map(is_empty).collect());
+        edits.after(overlay.end, format!(" OFFRAMP_NO_ROOM({})", tests.join(" && ")));
     }
 }
 
@@ -45,6 +44,9 @@ fn prologue(emitter: &Emitter, header: &str) -> String {
     // The standard library reads its settings once, and the runtime's headers now come first.
     let first_lines = unit.system_includes.iter().take(1).flat_map(|include| include.lines.lines());
     first_lines.filter(|line| line.starts_with("#define _GLIBCXX_")).for_each(|line| code.line(line));
+    if !emitter.plan.overlays.is_empty() {
+        code.line("#define OFFRAMP_HAS_OVERLAYS");
+    }
     if emitter.plan.has_host_instances {
         code.line("#include <offramp_host_instances.h>");
     }

@@ -5,7 +5,6 @@ use crate::source::{path_text, quote};
 
 /// Our `bits/c++config.h` defines it, since these headers are read before the vendor's.
 const MARK: &str = " OFFRAMP_BOTH_SIDES ";
-pub const NO_ROOM: &str = " OFFRAMP_NO_ROOM";
 
 pub fn copy(header: &MarkedHeader) -> String {
     let mut text = format!("#pragma GCC system_header\n#line 1 {}\n", quote(&path_text(&header.original)));
@@ -19,8 +18,8 @@ pub fn copy(header: &MarkedHeader) -> String {
     let folder = path_text(&header.name.with_file_name(""));
     let searched = |line: &str| match line.strip_prefix("#include \"").and_then(|rest| rest.split_once('"')) {
         Some((name, rest)) => format!("#include <{folder}{name}>{rest}"),
-        None if line.contains("no_unique_address") && !line.trim_start().starts_with(['#', '/']) => {
-            line.replacen(';', &format!(";{NO_ROOM}"), 1)
+        None if header.name.ends_with("span") && line.contains("no_unique_address") => {
+            line.replacen(';', "; OFFRAMP_NO_ROOM(false)", 1)
         }
         None => line.to_owned(),
     };
