@@ -99,7 +99,8 @@ template <class T> struct Initial<T, false> {
 // ---- The implicit rules, for a variable whose type only the compiler knows ----
 
 template <class T, bool = IsClosure<T>::value> struct IsSmallClosure : std::false_type {};
-template <class T> struct IsSmallClosure<T, true> : When<sizeof(T) <= 1024 && std::is_trivially_destructible<T>::value> {};
+template <class T>
+struct IsSmallClosure<T, true> : When<sizeof(T) <= 1024 && std::is_trivially_destructible<T>::value> {};
 
 template <class T> using IsScalar = When<std::is_scalar<Value<T>>::value || IsSmallClosure<Value<T>>::value>;
 

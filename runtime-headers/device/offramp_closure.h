@@ -69,7 +69,9 @@ template <class T> struct State : detail::Stored<T> {
   template <class Original>
   State(const char *name, const Original &original) : detail::Stored<T>(original), name(name) {}
   OFFRAMP_HD T &get() const { return on_device ? *on_device : const_cast<T &>(this->value); }
-  void map(offramp_op *op, unsigned flags) const { map_implicit(op, flags | OFFRAMP_TOFROM, name, const_cast<T &>(this->value)); }
+  void map(offramp_op *op, unsigned flags) const {
+    map_implicit(op, flags | OFFRAMP_TOFROM, name, const_cast<T &>(this->value));
+  }
   void to_device(offramp_op *op, const State &original) {
     T *const home = const_cast<T *>(std::addressof(original.value));
     if (detail::is_present(op, home)) on_device = translated(op, home, name);
@@ -173,7 +175,9 @@ template <class Maker, class Held> struct Parts {
 
 // A friend function leads from the tag to the parts, which may be local to a function.
 template <class Tag> struct ClosureKey { friend __host__ __device__ auto parts_of(ClosureKey); };
-template <class Tag, class Own> struct ClosureTie { friend __host__ __device__ auto parts_of(ClosureKey<Tag>) { return Own(); } };
+template <class Tag, class Own> struct ClosureTie {
+  friend __host__ __device__ auto parts_of(ClosureKey<Tag>) { return Own(); }
+};
 template <class Tag> using PartsOf = decltype(parts_of(ClosureKey<Tag>()));
 
 template <class Tag, size_t Size, size_t Align> struct ClosureBytes {
@@ -189,10 +193,13 @@ template <class Tag, size_t Size, size_t Align> struct ClosureBytes {
 };
 
 template <class Tag, size_t Size, size_t Align, bool IsTrivial> struct Holder : ClosureBytes<Tag, Size, Align> {
-  template <class Captures> Holder(int, Captures &own) { ::new (static_cast<void *>(&this->bytes)) Captures(std::move(own)); }
+  template <class Captures> Holder(int, Captures &own) {
+    ::new (static_cast<void *>(&this->bytes)) Captures(std::move(own));
+  }
 };
 
-template <class Tag, size_t Size, size_t Align> struct Holder<Tag, Size, Align, false> : Holder<Tag, Size, Align, true> {
+template <class Tag, size_t Size, size_t Align>
+struct Holder<Tag, Size, Align, false> : Holder<Tag, Size, Align, true> {
   using Holder<Tag, Size, Align, true>::Holder;
   OFFRAMP_HD Holder(const Holder &other) : Holder<Tag, Size, Align, true>(other) {
     using Captures = typename PartsOf<Tag>::Captures;
@@ -243,7 +250,8 @@ template <class Tag, class Held, class Signature> struct Closure : detail::Calla
 template <class Tag, class Maker, bool HasSignature = true, class Captures, class Own = detail::Parts<Maker, Captures>,
           size_t = sizeof(detail::ClosureKey<Tag>) + sizeof(detail::ClosureTie<Tag, Own>)>
 auto closure(Captures &captures) {
-  constexpr bool is_trivial = std::is_trivially_copy_constructible<Captures>::value && std::is_trivially_destructible<Captures>::value;
+  constexpr bool is_trivial =
+      std::is_trivially_copy_constructible<Captures>::value && std::is_trivially_destructible<Captures>::value;
   using Lambda = std::conditional_t<HasSignature, decltype(Own::lambda(captures)), void>;
   using Held = detail::Holder<Tag, sizeof(Captures), alignof(Captures), is_trivial>;
   return Closure<Tag, Held, typename detail::SignatureOf<Lambda>::Type>(0, captures);

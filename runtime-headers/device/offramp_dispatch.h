@@ -17,7 +17,9 @@ static __device__ void *offramp_indirect_function(int index);
 namespace offramp {
 namespace detail {
 
-static __device__ inline const char *const *host_code() { return static_cast<const char *const *>(offramp_host_code_slot); }
+static __device__ inline const char *const *host_code() {
+  return static_cast<const char *const *>(offramp_host_code_slot);
+}
 
 // A program that is loaded at a low address may lie where the device's code does, and then nothing is known.
 static __device__ inline bool is_in_host_image(const void *address) {
@@ -30,7 +32,8 @@ static __device__ inline bool is_in_host_image(const void *address) {
 
 static __device__ inline void *device_function(void *function, const char *file, int line) {
   for (int index = 0; host_code()[2 + index]; index++)
-    if (Count(host_code()[2 + index]) == (Count(function) & ~host_function_mark)) return offramp_indirect_function(index);
+    if (Count(host_code()[2 + index]) == (Count(function) & ~host_function_mark))
+      return offramp_indirect_function(index);
   if (is_in_host_image(function))
     stop("this calls a function of the host's that no `declare target indirect` names", file, line);
   return function;
@@ -51,7 +54,8 @@ template <class T> static OFFRAMP_HD T *address(T &object, long) { return __buil
 template <class T, std::enable_if_t<std::is_function<detail::Target<T>>::value, int> = 0>
 static OFFRAMP_HD detail::Target<T> *callee(T &&function, const char *file, int line) {
   using Pointer = detail::Target<T> *;
-  return (void)file, (void)line, OFFRAMP_EITHER(Pointer(detail::device_function((void *)Pointer(function), file, line)), Pointer(function));
+  return (void)file, (void)line,
+         OFFRAMP_EITHER(Pointer(detail::device_function((void *)Pointer(function), file, line)), Pointer(function));
 }
 
 template <class T, std::enable_if_t<detail::IsOpen<T>::value, long> = 0>

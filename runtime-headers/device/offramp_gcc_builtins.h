@@ -1,5 +1,5 @@
-// GCC's type-generic built-in functions, for nvcc's device pass, which drops calls of them. This is read before any other
-// header and while the user's macros are in force, so it includes nothing and its names are reserved.
+// GCC's type-generic built-in functions, for nvcc's device pass, which drops calls of them. This is read before any
+// other header and while the user's macros are in force, so it includes nothing and its names are reserved.
 #pragma once
 #pragma GCC system_header
 
@@ -86,7 +86,10 @@ template <int _Size> __OFFRAMP_ATOMIC _Bits __swap_if(volatile void *__at, _Bits
     __seen = __read<_Size>(__at);
     if (__seen == __expected) __builtin_memcpy((void *)__at, &__wanted, _Size < 8 ? _Size : 8);
   } else if (_Size == 8) {
-    asm volatile("atom.cas.b64 %0, [%1], %2, %3;" : "=l"(__seen) : "l"(__at), "l"(__expected), "l"(__wanted) : "memory");
+    asm volatile("atom.cas.b64 %0, [%1], %2, %3;"
+                 : "=l"(__seen)
+                 : "l"(__at), "l"(__expected), "l"(__wanted)
+                 : "memory");
   } else {
     const _Bits __home = (_Bits)__at & ~_Bits(3);
     const unsigned __shift = 8 * ((_Bits)__at & 3), __mask = (_Size < 4 ? (1u << 8 * (_Size & 3)) - 1 : ~0u) << __shift;
@@ -123,7 +126,8 @@ template <char _Operator, int _Size> __OFFRAMP_ATOMIC _Bits __apply(_Bits __old,
 }
 
 // Returns what was there.
-template <char _Operator, int _Size> __OFFRAMP_ATOMIC _Bits __update(volatile void *__at, _Bits __operand, int __order) {
+template <char _Operator, int _Size>
+__OFFRAMP_ATOMIC _Bits __update(volatile void *__at, _Bits __operand, int __order) {
   const bool __adds = (_Operator == '+' || _Operator == '-') && (_Size == 4 || _Size == 8) && !__is_own(__at);
   const _Bits __step = _Operator == '+' ? __operand : -__operand;
   _Bits __seen;
@@ -160,7 +164,8 @@ template <class _Tp, class _Up> __OFFRAMP_ATOMIC void __store(_Tp *__at, _Up *__
   __update<'=', sizeof(_Tp)>(__at, __bits(*__from), __order);
 }
 
-template <class _Tp, class _Up, class _Vp> __OFFRAMP_ATOMIC void __exchange(_Tp *__at, _Up *__from, _Vp *__to, int __order) {
+template <class _Tp, class _Up, class _Vp>
+__OFFRAMP_ATOMIC void __exchange(_Tp *__at, _Up *__from, _Vp *__to, int __order) {
   __put(__to, __update<'=', sizeof(_Tp)>(__at, __bits(*__from), __order));
 }
 
@@ -184,7 +189,8 @@ __OFFRAMP_ATOMIC bool __compare(_Tp *__at, _Up *__expected, _Vp *__wanted, bool,
 }
 
 template <class _Tp, class _Up>
-__OFFRAMP_ATOMIC bool __compare_n(_Tp *__at, _Up *__expected, _Value<_Tp> __wanted, bool, int __order, int __on_failure) {
+__OFFRAMP_ATOMIC bool __compare_n(_Tp *__at, _Up *__expected, _Value<_Tp> __wanted, bool, int __order,
+                                  int __on_failure) {
   return __offramp_atomic::__compare(__at, __expected, &__wanted, false, __order, __on_failure);
 }
 

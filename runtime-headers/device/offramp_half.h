@@ -1,4 +1,5 @@
-// `_Float16` for nvcc, which has none in device code. As under GCC, it is stored in 16 bits and computed with as a float.
+// `_Float16` for nvcc, which has none in device code. As under GCC, it is stored in 16 bits and computed with as a
+// float.
 #pragma once
 #pragma GCC system_header
 

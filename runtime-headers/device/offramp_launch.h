@@ -219,7 +219,9 @@ template <class Tag, class Lambda> struct Named : Lambda {
   using OfframpName = Types<Named, Tag>;
   constexpr explicit Named(Lambda &&lambda) : Lambda(std::move(lambda)) {}
 };
-template <class Tag, class Lambda> constexpr Named<Tag, Lambda> named(Lambda lambda) { return Named<Tag, Lambda>(std::move(lambda)); }
+template <class Tag, class Lambda> constexpr Named<Tag, Lambda> named(Lambda lambda) {
+  return Named<Tag, Lambda>(std::move(lambda));
+}
 
 // Launches `Kernel::run` with at most `Threads` threads a team, or as many as its registers allow if that is 0.
 template <class Tag, class Kernel, int Threads, class... A>

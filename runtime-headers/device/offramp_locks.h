@@ -38,8 +38,10 @@ OFFRAMP_D void wait_for(void *lock) {
 
 OFFRAMP_D void release(void *lock) {
   __threadfence();
-  if (is_private(lock)) *static_cast<Count *>(lock) = 0;
-  else atomicExch(static_cast<Count *>(lock), Count(0));
+  if (is_private(lock))
+    *static_cast<Count *>(lock) = 0;
+  else
+    atomicExch(static_cast<Count *>(lock), Count(0));
 }
 
 OFFRAMP_D Count &depth_of(omp_nest_lock_t *lock) { return reinterpret_cast<Count *>(lock)[1]; }
@@ -65,12 +67,15 @@ OFFRAMP_LOCK_ROUTINE(int, omp_test_lock, omp_lock_t, !detail::take(lock))
 OFFRAMP_LOCK_ROUTINE(void, omp_init_nest_lock, omp_nest_lock_t, *reinterpret_cast<Count *>(lock) = 0)
 OFFRAMP_LOCK_ROUTINE(void, omp_destroy_nest_lock, omp_nest_lock_t, lock)
 OFFRAMP_LOCK_ROUTINE(void, omp_set_nest_lock, omp_nest_lock_t, detail::take_again(lock, true))
-OFFRAMP_LOCK_ROUTINE(void, omp_unset_nest_lock, omp_nest_lock_t, --detail::depth_of(lock) ? void() : detail::release(lock))
+OFFRAMP_LOCK_ROUTINE(void, omp_unset_nest_lock, omp_nest_lock_t,
+                     --detail::depth_of(lock) ? void() : detail::release(lock))
 OFFRAMP_LOCK_ROUTINE(int, omp_test_nest_lock, omp_nest_lock_t, detail::take_again(lock, false))
 #undef OFFRAMP_LOCK_ROUTINE
 
 OFFRAMP_HD void omp_init_lock_with_hint(omp_lock_t *lock, omp_sync_hint_t) { offramp::omp_init_lock(lock); }
-OFFRAMP_HD void omp_init_nest_lock_with_hint(omp_nest_lock_t *lock, omp_sync_hint_t) { offramp::omp_init_nest_lock(lock); }
+OFFRAMP_HD void omp_init_nest_lock_with_hint(omp_nest_lock_t *lock, omp_sync_hint_t) {
+  offramp::omp_init_nest_lock(lock);
+}
 
 // The statements from setting a lock to unsetting it.
 template <class Body> OFFRAMP_HD void locked(Body body) { OFFRAMP_EITHER(lane_by_lane(body), body()); }

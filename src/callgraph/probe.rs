@@ -128,6 +128,12 @@ impl Probe<'_> {
 
     /// g++ drops the code that a constant condition skips, but the vendors' compilers check its calls.
     fn hide_value(&mut self, test: ExprId) {
+        if self.may_be_constant(test) {
+            self.wrap(self.program[test].range, "::offramp_probe::either(bool((", ")))");
+        }
+    }
+
+    fn may_be_constant(&self, test: ExprId) -> bool {
         let program = self.program;
         let is_variable = |symbol: SymbolId| program[symbol].is_variable() && !program[symbol].ty.is_constant();
         let is_object = |symbol: SymbolId| program[symbol].is_variable() && !program[symbol].ty.is_scalar();
@@ -135,28 +141,32 @@ impl Probe<'_> {
         // It makes no call early, and a class's own `&&` would not take a `bool`.
         let is_call =
             |part: ExprId| matches!(program[part].kind, ExprKind::Call(..) | ExprKind::Construct(..) | ExprKind::This);
-        if !program.symbols_in(program[test].range).any(varies) && !program.exprs_in(test).any(is_call) {
-            self.wrap(program[test].range, "::offramp_probe::either(bool((", ")))");
-        }
+        !program.symbols_in(program[test].range).any(varies) && !program.exprs_in(test).any(is_call)
     }
 
-    /// g++ works out a constant's value at once if it can, and then makes none of the calls that the value skips.
+    /// g++ works out what it can of an initial value at once, `either` too, and makes none of the calls that it skips.
     fn show_skipped_calls(&mut self, declaration: StmtId) {
         let program = self.program;
-        let constants = program.declared_by(declaration).iter().map(|&id| &program[id]);
-        let values = constants
-            .filter(|symbol| symbol.ty.is_constant() && !symbol.is_constexpr)
-            .filter_map(|symbol| symbol.initializer);
-        let skipped = values.flat_map(|value| program.exprs_in(value)).flat_map(|expr| match program[expr].kind {
-            ExprKind::Conditional(_, yes, no) => vec![yes, no],
-            ExprKind::Binary(BinaryOp::And | BinaryOp::Or, _, right) => vec![right],
-            _ => Vec::new(),
-        });
+        let mut skipped = Vec::new();
+        for symbol in program.declared_by(declaration).iter().map(|&id| &program[id]) {
+            let is_known = |test| symbol.ty.is_constant() || self.may_be_constant(test);
+            let value = symbol.initializer.filter(|_| !symbol.is_constexpr);
+            for expr in value.into_iter().flat_map(|value| program.exprs_in(value)) {
+                match program[expr].kind {
+                    ExprKind::Conditional(test, yes, no) if is_known(test) => skipped.extend([yes, no]),
+                    ExprKind::Binary(BinaryOp::And | BinaryOp::Or, left, right) if is_known(left) => {
+                        skipped.push(right)
+                    }
+                    _ => {}
+                }
+            }
+        }
         let has = |operand: ExprId, is_wanted: fn(&ExprKind) -> bool| {
             program.exprs_in(operand).any(|part| is_wanted(&program[part].kind))
         };
         let is_odd = ["...", "[", "{"].iter().any(|word| program.has_word(program[declaration].range, word));
-        for operand in skipped.filter(|&operand| !is_odd && has(operand, |kind| matches!(kind, ExprKind::Call(..)))) {
+        skipped.retain(|&operand| !is_odd && has(operand, |kind| matches!(kind, ExprKind::Call(..))));
+        for operand in skipped {
             let text = format!(" if (::offramp_probe::either(false)) (void)({});", program.spell(operand));
             self.after.entry(program[declaration].range.end - 1).or_default().push_str(&text);
         }

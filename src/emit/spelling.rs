@@ -87,7 +87,7 @@ mod tests {
         assert_eq!(int().pointer().array("4").declare("a"), "int *a[4]");
         assert_eq!(int().array("4").pointer().declare("a"), "int (*a)[4]");
         assert_eq!(int().array("4").array("2").reference().id(), "int (&)[2][4]");
-        assert_eq!(int().function().pointer().array("2").declare("a"), "int (*a[2])(...)");
+        assert_eq!(int().function("...").pointer().array("2").declare("a"), "int (*a[2])(...)");
     }
 
     #[test]

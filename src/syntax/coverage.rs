@@ -32,14 +32,6 @@ fn failures(program: &Program) -> (Vec<String>, usize) {
 
 #[test]
 fn all_but_a_thousandth_of_the_standard_library_is_read() {
-    if let Ok(files) = std::env::var("READ") {
-        for file in files.split(' ') {
-            let (failed, all) = with_cxx(&std::fs::read_to_string(file).unwrap(), failures);
-            println!("{file} {} of {all}", failed.len());
-            std::fs::write(format!("{file}.fail"), failed.join("\n")).unwrap();
-        }
-        return;
-    }
     let flags = ["-std=c++20", "-E", "-P", "-include", "bits/stdc++.h", "-x", "c++", "/dev/null"];
     let text = String::from_utf8(Command::new("g++").args(flags).output().unwrap().stdout).unwrap();
     let (failed, all) = with_cxx(&text, failures);

@@ -1,13 +1,8 @@
 // C++ that a kernel cannot give the same meaning.
-template <int N> struct Box { static int scale; };
-
 int base = 1;
 auto shifted = [](int i) { return i + base; };
 
 void run(int *out, int step) {
-#pragma omp target map(from : out[0 : 1])
-  out[0] = Box<2>::scale; // error: unsupported
-
   int base = 2;
 #pragma omp target map(from : out[0 : 1]) // error: unsupported
   out[0] = shifted(base);

@@ -48,7 +48,19 @@ template <class T> int divided(int x, const T &by) {
   return x;
 }
 
+// The vendors' compilers check a call that a constant skips.
+int *spare() { return nullptr; }
+template <class T> T first_of(T *values) {
+  const bool in_place = sizeof(T) == sizeof(int);
+  T *chosen = in_place ? values : spare();
+  return *chosen;
+}
+
 int main() {
+  int first = 7;
+#pragma omp target map(first)
+  first += first_of(&first);
+  CHECK(first == 14);
   CHECK(divided(12, Derived{{4}}) == 3);
 
   int found[3][4];

@@ -24,7 +24,8 @@
 
 // Each of libstdc++'s ways to fail stops the kernel. offramp_like_gcc.h has them for nvcc.
 #ifdef __HIP__
-#define OFFRAMP_STOPS(name, ...) __attribute__((device, noreturn)) inline void __throw_##name(__VA_ARGS__) { __builtin_trap(); }
+#define OFFRAMP_STOPS(name, ...)                                                                                       \
+  __attribute__((device, noreturn)) inline void __throw_##name(__VA_ARGS__) { __builtin_trap(); }
 namespace std {
 OFFRAMP_STOPS(bad_alloc)
 OFFRAMP_STOPS(bad_array_new_length)
@@ -58,12 +59,14 @@ __attribute__((device, noreturn)) inline void __glibcxx_assert_fail(const char *
 #include <offramp_gcc_builtins.h>
 #endif
 
-// It follows a last member that is `[[no_unique_address]]`. If that is empty, nvcc 12.9 to 13.2 give the class another size in
-// their code than its `sizeof`. The argument says whether the class is empty, which it then stays.
+// It follows a last member that is `[[no_unique_address]]`. If that is empty, nvcc 12.9 to 13.2 give the class another
+// size in their code than its `sizeof`. The argument says whether the class is empty, which it then stays.
 #if defined(__NVCC__) && defined(__CUDA_ARCH__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1303
 template <bool _Empty, class _Tag> struct __offramp_end { using _Type = _Tag[0]; };
 template <class _Tag> struct __offramp_end<true, _Tag> {
-  struct _Type { char __none[0]; };
+  struct _Type {
+    char __none[0];
+  };
 };
 #define OFFRAMP_NO_ROOM(...)                                                                                           \
   struct __offramp_tag {};                                                                                             \

@@ -27,9 +27,7 @@ uint64_t lanes_above(const Thread &thread) { return ~lanes_up_to(thread); }
 uint64_t lanes_from(const Thread &thread) { return ~lanes_below(thread); }
 uint64_t dynamic_shared_bytes(const Thread &) { return grid.launch.dynamic_shared_bytes; }
 
-uint64_t nanoseconds(const Thread &) {
-  return offramp_sim::nanoseconds();
-}
+uint64_t nanoseconds(const Thread &) { return offramp_sim::nanoseconds(); }
 
 Variable &variable_of(const Instruction &at) { return *reinterpret_cast<Variable *>(at.operands[1].offset); }
 

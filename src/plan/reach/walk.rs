@@ -1,5 +1,6 @@
 //! Follows the call graph from a region, or from a function that is declared for the device.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
@@ -56,14 +57,14 @@ impl<'a> Walker<'a> {
         while let Some((id, via, is_left)) = pending.pop().or_else(|| self.dispatched(&mut dispatch, &mut walked)) {
             if is_left {
                 open.remove(&id);
-            } else if walked.instances.contains_key(&id) {
-                walked.recurses |= open.contains(&id);
-            } else {
-                walked.instances.insert(id, via);
+            } else if let Entry::Vacant(first) = walked.instances.entry(id) {
+                first.insert(via);
                 open.insert(id);
                 pending.push((id, via, true));
                 let callees = self.visit(id, via, &mut walked, &mut dispatch);
                 pending.extend(callees.into_iter().rev().map(|(callee, via)| (callee, via, false)));
+            } else {
+                walked.recurses |= open.contains(&id);
             }
         }
         walked

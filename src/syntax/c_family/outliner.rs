@@ -46,7 +46,8 @@ impl Outliner {
             let is_function = node.kind() == "function_definition";
             let is_block = is_function || matches!(node.kind(), "namespace_definition" | "linkage_specification");
             let has_braces = |body: &Node| matches!(body.kind(), "compound_statement" | "declaration_list");
-            match node.child_by_field_name("body").filter(|body| is_block && has_braces(body)) {
+            let tried = node.children(&mut node.walk()).find(|child| child.kind() == "try_statement");
+            match tried.unwrap_or(node).child_by_field_name("body").filter(|body| is_block && has_braces(body)) {
                 Some(body) => blocks.push((buffer.token_at(body.start_byte() - prefix.len())?, is_function)),
                 None => pending.extend(node.children(&mut node.walk())),
             }
