@@ -58,6 +58,7 @@ rules! {
     ReductionNeedsBounds = "reduction-needs-bounds", Error;
     SectionOutOfBounds = "section-out-of-bounds", Error;
     DuplicateCacheVariable = "duplicate-cache-variable", Error;
+    NonstandardDirective = "nonstandard-directive", Warning;
     SharedMemoryLimit = "shared-memory-limit", Warning;
     UnmappedMemberPointer = "unmapped-member-pointer", Warning;
     DeviceMismatch = "device-mismatch", Warning;

@@ -68,6 +68,21 @@ template <class T> OFFRAMP_HD T sign(T a, T b) { return b < 0 ? -abs(a) : abs(a)
 template <class T> OFFRAMP_HD T dim(T x, T y) { return x > y ? x - y : 0; }
 template <class T> OFFRAMP_HD bool is_nan(T x) { return x != x; }
 template <class T> OFFRAMP_HD bool is_finite(T x) { return abs(x) <= (Limits<T>::max)(); }
+template <class T> OFFRAMP_HD bool ieee_is_normal(T x) {
+  return x == 0 || (is_finite(x) && abs(x) >= (Limits<T>::min)());
+}
+template <class T> OFFRAMP_HD bool ieee_is_negative(T x) { return !is_nan(x) && ::copysign(1.0, double(x)) < 0; }
+template <class X, class Y> OFFRAMP_HD bool ieee_unordered(X x, Y y) { return is_nan(x) || is_nan(y); }
+template <class X, class Y> OFFRAMP_HD X ieee_copy_sign(X x, Y y) { return X(::copysign(double(x), double(y))); }
+
+// The classes are numbered as in gfortran, from the negative infinity at 3 to the positive one at 10, and these are its
+// values.
+template <class T> OFFRAMP_HD T ieee_value(T, int kind) {
+  if (kind < 3) return kind == 1 ? Limits<T>::signaling_NaN() : Limits<T>::quiet_NaN();
+  const int size = kind < 7 ? 6 - kind : kind - 7;
+  const T value = size == 0 ? 0 : size == 1 ? (Limits<T>::min)() / 2 : size == 2 ? 42 : Limits<T>::infinity();
+  return kind < 7 ? -value : value;
+}
 
 OFFRAMP_HD float not_a_number() { return Limits<float>::quiet_NaN(); }
 

@@ -5,6 +5,9 @@ module openacc
   private :: c_ptr
   include 'openacc_lib.h'
 
+  ! offramp replaces each call of these by a directive.
+  external :: acc_attach, acc_attach_async, acc_detach, acc_detach_async, acc_detach_finalize, acc_detach_finalize_async
+
   ! The routines that OpenACC 3.2 and 3.3 give Fortran. A count of bytes may have any kind.
   interface
     type(c_ptr) function ofr_malloc(bytes) bind(c)

@@ -222,7 +222,7 @@ void offramp_expect_recursion(void);
 extern const char offramp_image_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 extern const char offramp_image_end[] __asm__("_end") __attribute__((visibility("hidden")));
 #define OFFRAMP_HOST_CODE(slot, ...)                                                                                   \
-  static const void *const offramp_host_code[] = {offramp_image_start, offramp_image_end, __VA_ARGS__};                                    \
+  static const void *const offramp_host_code[] = {offramp_image_start, offramp_image_end, __VA_ARGS__};                \
   offramp_register_global(OFFRAMP_RESIDENT, "the table of functions", offramp_host_code, sizeof offramp_host_code, slot)
 
 /* Chooses between the bodies that a function has for the two sides. Device code has 1 in its place. */

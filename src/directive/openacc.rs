@@ -106,7 +106,8 @@ pub const TABLE: Table = Table {
     unique: "async collapse default default_async device_num gang num_gangs num_workers tile vector vector_length \
              worker",
     exclusive: &[
-        "seq auto independent",
+        "seq auto",
+        "auto independent",
         "seq gang",
         "seq worker",
         "seq vector",

@@ -24,6 +24,21 @@ module iso_c_binding
 end module
 
 module ieee_arithmetic
+  type :: ieee_class_type
+    integer(4) :: hidden
+  end type
+  type(ieee_class_type), parameter :: ieee_signaling_nan = ieee_class_type(1)
+  type(ieee_class_type), parameter :: ieee_quiet_nan = ieee_class_type(2)
+  type(ieee_class_type), parameter :: ieee_negative_inf = ieee_class_type(3)
+  type(ieee_class_type), parameter :: ieee_negative_normal = ieee_class_type(4)
+  type(ieee_class_type), parameter :: ieee_negative_denormal = ieee_class_type(5)
+  type(ieee_class_type), parameter :: ieee_negative_subnormal = ieee_class_type(5)
+  type(ieee_class_type), parameter :: ieee_negative_zero = ieee_class_type(6)
+  type(ieee_class_type), parameter :: ieee_positive_zero = ieee_class_type(7)
+  type(ieee_class_type), parameter :: ieee_positive_denormal = ieee_class_type(8)
+  type(ieee_class_type), parameter :: ieee_positive_subnormal = ieee_class_type(8)
+  type(ieee_class_type), parameter :: ieee_positive_normal = ieee_class_type(9)
+  type(ieee_class_type), parameter :: ieee_positive_inf = ieee_class_type(10)
 end module
 
 module ieee_exceptions

@@ -147,7 +147,7 @@ impl<'a> CaptureRules<'a> {
             && semantics::implicit_attribute(&self.outline, &self.around, VariableKind::CPointer) == Attribute::Inferred
     }
 
-    fn is_openacc(&self) -> bool {
+    pub fn is_openacc(&self) -> bool {
         self.directive.model == Model::OpenAcc
     }
 

@@ -63,7 +63,13 @@ impl Planner<'_> {
         let span = program.token_span(*first_use.unwrap_or(&here.start));
         if rules.lacks_clause(symbol) {
             let message = format!("the directive demands a clause for every variable, and `{name}` has none");
-            self.report(Rule::InvalidDirective, span, message);
+            let is_value = rules.is_openacc()
+                && variable.ty.is_scalar()
+                && !variable.ty.is_pointer()
+                && !rules.effects.changes(symbol);
+            let rule = if is_value { Rule::NonstandardDirective } else { Rule::InvalidDirective };
+            let problem = Diagnostic::new(rule, span, message);
+            self.diagnostics.push(if is_value { problem.help(format!("add `firstprivate({name})`")) } else { problem });
         }
         if variable.ty.element().is_some_and(|target| target.is_function()) && self.reachable.indirect.is_empty() {
             let message = format!("`{name}` holds the host's address of a function, which device code cannot call");

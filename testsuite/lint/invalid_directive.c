@@ -32,8 +32,6 @@ void loops(float *a, int n) {
 #pragma acc atomic
     a[0] = a[1] + a[2]; // error: invalid-directive
   }
-#pragma omp target data map(a[0:n])
-  if (n == 1) return; // error: invalid-directive
 }
 
 void clauses(float *a, int n) {

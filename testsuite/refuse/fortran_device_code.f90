@@ -1,6 +1,6 @@
 subroutine statements(a, n, text, wide)
   implicit none
-  integer :: n, i, k
+  integer :: n, i
   real, target :: a(n)
   real, allocatable :: work(:)
   real, pointer :: p
@@ -10,15 +10,12 @@ subroutine statements(a, n, text, wide)
   !$acc parallel loop
   do i = 1, n
     allocate (work(n)) ! error: unsupported
-    read (*, *) k ! error: host-only
     p => a(i) ! error: unsupported
-    write (text, '(i8)') i ! error: host-only
     text = repeat('-', i) ! error: host-only
     a(i) = wide ! error: unsupported
     call random_number(a(i)) ! error: host-only
     call elsewhere(a(i)) ! error: host-only
     a(i) = counted()
-    print '(z8)', a(i) ! error: unsupported
     if (a(i) > 9) return ! error: invalid-directive
   end do
 contains

@@ -2,9 +2,9 @@ subroutine structure(a, n)
   implicit none
   integer :: n, i
   real :: a(n)
-  !$acc data copy(a)
+  !$acc parallel copy(a)
   if (n < 0) return ! error: invalid-directive
-  !$acc end data
+  !$acc end parallel
   !$acc end kernels ! error: invalid-directive
   !$acc update self(b) ! error: syntax
   !$acc paralel loop ! error: invalid-directive

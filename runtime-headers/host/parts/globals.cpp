@@ -109,7 +109,9 @@ void plan_opening(Op &op, const void *file) {
     op.work.add({Move::Zero, name, device.locks, 0, bytes});
   }
   static_assert(sizeof(offramp_device_state) == 3 * sizeof(Address));
-  op.work.write_slot(name, file, {device.locks, device.pool.coarse_pages.table, Address(device.number) | Address(device_count()) << 32});
+  op.work.write_slot(
+      name, file,
+      {device.locks, device.pool.coarse_pages.table, Address(device.number) | Address(device_count()) << 32});
   Lock lock(device.table.mutex);
   device.table.open_files.insert(file);
   const auto is_in_file = [&](const Slot &slot) { return slot.file == file; };

@@ -42,7 +42,7 @@ pub fn check(&Facts { sketch, .. }: &Facts, out: &mut Vec<Diagnostic>) {
 
 fn branch_out(sketch: &Sketch, id: NodeId, directive: &Directive) -> Option<Diagnostic> {
     let leaves = |&jump: &NodeId| match sketch[jump].kind {
-        NodeKind::Jump(Jump::Return) => true,
+        NodeKind::Jump(Jump::Return) => directive.has_any(&[Construct::HostData]),
         NodeKind::Jump(Jump::Break | Jump::Continue) => !sketch.between(id, jump).any(|outer| sketch.is_loop(outer)),
         _ => false,
     };
@@ -130,7 +130,10 @@ fn unlisted(sketch: &Sketch, id: NodeId, directive: &Directive, out: &mut Vec<Di
     for (at, access) in sketch.accesses_in(id) {
         let variable = &sketch[access.variable];
         let is_listed = directive.lists(access.variable);
-        let is_exempt = variable.is_constant || variable.member.is_some() || &*variable.name == "this";
+        let is_exempt = variable.is_constant
+            || variable.is_associate_name
+            || variable.member.is_some()
+            || &*variable.name == "this";
         let is_own = sketch.is_declared_in(access.variable, id) || sketch.is_private(id, at);
         let is_static_local =
             variable.storage == Storage::Global && sketch[id].span.join(variable.span) == sketch[id].span;

@@ -19,6 +19,7 @@ mod missing_reduction;
 mod missing_update;
 mod missing_wait;
 mod no_device_version;
+mod nonstandard_directive;
 mod reduction_needs_bounds;
 mod remark;
 mod section_out_of_bounds;
@@ -77,6 +78,7 @@ rules! {
     judged here {
         UnknownClause => unknown_clause,
         InvalidDirective => invalid_directive,
+        NonstandardDirective => nonstandard_directive,
         ReductionNeedsBounds => reduction_needs_bounds,
         SectionOutOfBounds => section_out_of_bounds,
         DuplicateCacheVariable => duplicate_cache_variable,

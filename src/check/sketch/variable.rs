@@ -28,6 +28,7 @@ pub struct Variable {
     pub is_real: bool,
     /// It has Fortran's `target` attribute.
     pub is_target: bool,
+    pub is_associate_name: bool,
 }
 
 /// A pointer, or an integer, that is a part of another variable.
@@ -79,9 +80,22 @@ impl VariableId {
 
 impl Variable {
     pub(super) fn new(name: Rc<str>, span: Span, storage: Storage, form: Form) -> Self {
-        let (is_resident, is_constant, is_real, is_target) = (false, false, false, false);
+        let (is_resident, is_constant, is_real, is_target, is_associate_name) = Default::default();
         let (extents, declared_at, member) = (Vec::new(), None, None);
-        Self { name, span, storage, form, extents, declared_at, member, is_resident, is_constant, is_real, is_target }
+        Self {
+            name,
+            span,
+            storage,
+            form,
+            extents,
+            declared_at,
+            member,
+            is_resident,
+            is_constant,
+            is_real,
+            is_target,
+            is_associate_name,
+        }
     }
 
     pub fn is_per_element(&self) -> bool {

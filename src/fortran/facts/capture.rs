@@ -21,6 +21,8 @@ pub struct Transfer {
     pub is_separate: bool,
     /// `None` if it is a copy, or only copies of it are used, or the C++ directive names it.
     pub implicit: Option<Implicit>,
+    /// It lacks a clause that `default(none)` demands, and is passed as a value.
+    pub warning: Option<Diagnostic>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,7 +49,6 @@ impl Function<'_> {
         if is_equivalenced(value) && others().any(is_equivalenced) {
             return Err(unsupported(value.span, "a region that uses several variables of `equivalence` statements"));
         }
-        self.check_listed(value, root)?;
         let is_related = |other: &Value| are_related(&origin, &origin_of(resolver, other));
         let overlaps = |other: &Value| may_overlap(resolver, value, other);
         let (is_written, is_aliased) = (facts.writes.iter().any(is_related), others().any(overlaps));
@@ -61,7 +62,16 @@ impl Function<'_> {
             || (is_addressable && self.usage.calls)
             || (may_be_pointed_at && facts.writes.iter().any(overlaps));
         let site = self.site().filter(|_| is_mapped && is_shared);
+        let is_value = self.kind_of(value) == VariableKind::Scalar && !is_written;
+        let warning = match self.check_listed(value, root) {
+            Err(problem) if is_value => {
+                let warning = Diagnostic::new(Rule::NonstandardDirective, problem.span, problem.message);
+                Some(warning.help(format!("add `firstprivate({})`", self.program[root].name.spelling)))
+            }
+            checked => checked.map(|()| None)?,
+        };
         Ok(Transfer {
+            warning,
             is_reference: is_mapped
                 || (is_written && (self.is_live_out(root) || (self.is_kernels() && others().any(is_related)))),
             is_written,
@@ -110,7 +120,10 @@ impl Function<'_> {
 
     fn implicit(&self, site: &Site, value: &Value, root: SymbolId, is_changed: bool) -> Implicit {
         let is_around = |wanted| site.around.iter().any(|around| self.lists(around, root, |tag| tag == wanted));
-        if self.program[root].has(Attribute::DevicePointer) || is_around(Tag::DevicePointer) {
+        if self.program[root].has(Attribute::DevicePointer)
+            || is_around(Tag::DevicePointer)
+            || is_around(Tag::UseDeviceAddress)
+        {
             return Implicit::DevicePointer;
         }
         let is_listed = self.lists(&site.directive, root, is_data_clause);

@@ -75,7 +75,7 @@ impl<'a> Walk<'a> {
                 uses.usage.effects.prints = true;
                 uses.read_all(items);
             }
-            NodeKind::If(branches) => self.branches(branches, false),
+            NodeKind::If(branches) => self.branches(self.uses.function.resolver.live_branches(branches), false),
             NodeKind::Where(branches) => self.branches(branches, true),
             NodeKind::Select(selector, cases) => {
                 uses.read_all([selector]);
@@ -108,7 +108,7 @@ impl<'a> Walk<'a> {
         self.uses.locals.0.truncate(locals);
     }
 
-    fn branches(&mut self, branches: &[Branch<Option<Expr>>], is_masked: bool) {
+    fn branches<'b>(&mut self, branches: impl IntoIterator<Item = &'b Branch<Option<Expr>>>, is_masked: bool) {
         for Branch { at, test, body } in branches {
             self.uses.at = *at;
             self.uses.read_all(test);

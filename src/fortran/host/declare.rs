@@ -1,5 +1,7 @@
 //! `declare` and `declare target` for variables.
 
+use std::ops::Range;
+
 use super::calls;
 use super::state::{Host, misplaced};
 use crate::directive::{Construct, DataAction, Model, Tag};
@@ -101,6 +103,12 @@ impl Host<'_, '_> {
             return Err(unsupported(statements[body.end].span(), "a label here, in a procedure with `declare`,"));
         }
         self.edits.before(&statements[body.end], closing.to_vec());
+        self.before_returns(body, closing)
+    }
+
+    /// Has each `return` among the statements run `closing` first.
+    pub(super) fn before_returns(&mut self, body: Range<usize>, closing: &[String]) -> Result<()> {
+        let statements = &self.program.statements;
         for at in body {
             let (statement, mut cursor) = (&statements[at], Cursor::new(&statements[at].tokens));
             let condition = (cursor.assignment().is_none() && cursor.eat("if")).then(|| cursor.group()).flatten();

@@ -7,7 +7,9 @@ use crate::directive::{Construct, Model, Models, Tag};
 use crate::fortran::error::{Result, unsupported};
 use crate::fortran::facts::Site;
 use crate::fortran::prescan::{Statement, spell};
-use crate::fortran::read::{Blocks, Cursor, Directive, Head, Node, NodeKind, jump_out, mentions, starts_with_target};
+use crate::fortran::read::{
+    Blocks, Cursor, Directive, Head, Node, NodeKind, is_misnamed_end, jump_out, mentions, starts_with_target,
+};
 use crate::fortran::write::{launcher, requirement};
 
 impl Host<'_, '_> {
@@ -15,7 +17,9 @@ impl Host<'_, '_> {
     pub fn statement(&mut self, at: usize, next: &mut usize) -> Result<()> {
         use Construct::*;
         let statement = &self.program.statements[at];
-        let Some(directive) = Directive::of(statement) else { return self.concurrent(at, next) };
+        let Some(directive) = Directive::of(statement) else {
+            return if self.attachment(at)? { Ok(()) } else { self.concurrent(at, next) };
+        };
         if let Some(variant) = self.program.host_variants.get(&at) {
             self.edits.before(statement, variant.iter().cloned().collect());
             self.edits.hide(statement);
@@ -126,6 +130,10 @@ impl Host<'_, '_> {
             })
         });
         let last = &statements[statements.len() - 1];
+        if is_misnamed_end(last) {
+            let warning = Diagnostic::new(Rule::NonstandardDirective, last.span(), "OpenACC has no `end parallel do`");
+            self.file.diagnostics.push(warning.help("write `end parallel loop`"));
+        }
         // Before version 15, gfortran cannot read a locality specifier.
         if !has_locality {
             self.edits.before(
@@ -174,6 +182,9 @@ impl Host<'_, '_> {
             .pop_if(|open| open.directive.is_ended_by(end))
             .ok_or_else(|| misplaced(end, "ends nothing").because(Cause::UnmatchedEnd))?;
         self.edits.before(&self.program.statements[at], open.closing);
+        if open.directive.has(Construct::Data) {
+            self.before_returns(open.at + 1..at, &calls::routine("offramp_close"))?;
+        }
         self.rename_components(&open.exposed, open.at + 1..at)?;
         // A construct that only gfortran can read, such as `select type`, hides the jumps in it.
         let Ok(body) = Blocks::new(self.program, open.at + 1..at).all() else { return Ok(()) };

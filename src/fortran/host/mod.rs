@@ -1,5 +1,6 @@
 //! The Fortran that gfortran compiles: the user's lines, with a call of a launcher for each directive.
 
+mod attach;
 mod calls;
 mod declare;
 mod directives;

@@ -249,7 +249,7 @@ fn is_strictly_structured(body: &[Node], program: &Program) -> bool {
     matches!(body, [Node { at, kind: NodeKind::Scoped(_), .. }] if Cursor::after_name(&program.statements[*at].tokens).0.eat("block"))
 }
 
-/// The first statement that leaves `nodes`, which are read from `statements`.
+/// The first statement but `return` that leaves `nodes`, which are read from `statements`.
 pub fn jump_out(nodes: &[Node], statements: &[Statement]) -> Option<usize> {
     jump_from(nodes, 0, &mut Vec::new(), statements)
 }
@@ -264,7 +264,6 @@ fn jump_from<'a>(
     nodes.iter().find_map(|node| {
         let is_outside = |label: &u32| statements.iter().all(|statement| statement.label != Some(*label));
         let leaves = match &node.kind {
-            NodeKind::Return => true,
             NodeKind::Exit(name) | NodeKind::Cycle(name) => {
                 name.as_ref().map_or(loops == 0, |name| !names.contains(&name))
             }

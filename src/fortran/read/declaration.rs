@@ -33,6 +33,26 @@ fn dimensions(tokens: &[Token]) -> Option<Vec<Dimension>> {
     split(tokens, ",").into_iter().map(dimension).collect()
 }
 
+/// The variables that a list of `data` objects lies in.
+fn data_objects(list: &[Token]) -> Vec<&Token> {
+    let objects = split(list, ",").into_iter().take_while(|object| find(object, "=").is_none());
+    let roots =
+        |object| Cursor::new(object).group().map_or_else(|| Vec::from_iter(<[Token]>::first(object)), data_objects);
+    objects.flat_map(roots).filter(|root| root.kind == TokenKind::Name).collect()
+}
+
+/// The array of `((a(i, j), i = ...), j = ...)`, whose loops go through elements in their order.
+fn swept_array(mut object: &[Token]) -> Option<&Token> {
+    let mut counters = Vec::new();
+    while let Some(inside) = Cursor::new(object).group() {
+        let [inner, [counter, ..], _] = split(inside, ",")[..] else { return None };
+        counters.insert(0, &*counter.text);
+        object = inner;
+    }
+    let (name, subscripts) = object.split_first()?;
+    (*key(subscripts) == format!("({})", counters.join(","))).then_some(name)
+}
+
 /// The `name=` of `bind(c, name="...")`.
 pub fn binding_name(inside: &[Token]) -> Option<String> {
     let literal = inside.last().filter(|last| last.kind == TokenKind::Literal)?;
@@ -212,8 +232,7 @@ impl Program {
                 }
             }
             "data" => {
-                let objects = split(cursor.rest, "/").into_iter().step_by(2).flatten();
-                for name in objects.filter(|token| token.kind == TokenKind::Name) {
+                for name in split(cursor.rest, "/").into_iter().step_by(2).flat_map(data_objects) {
                     let known = self.lookup(scope, &name.text);
                     let symbol = known.unwrap_or_else(|| self.declare(scope, name));
                     self[symbol].attributes.push(Attribute::Save);
@@ -229,13 +248,16 @@ impl Program {
 
     /// Keeps the values that `data` gives to one whole array, or to scalars.
     fn data_values(&mut self, objects: &[Token], values: &[Token], scope: ScopeId) -> Option<()> {
-        let whole = |object: &[Token]| if let [name] = object { self.lookup(scope, &name.text) } else { None };
+        // Loops that leave out some elements give fewer values than the array has, and are then of no use.
+        let is_swept = objects.iter().any(|token| &*token.text == "(");
+        let whole =
+            |object: &[Token]| self.lookup(scope, &if let [name] = object { name } else { swept_array(object)? }.text);
         let objects = split(objects, ",").into_iter().filter(|object| !object.is_empty());
         let (symbols, values) = (objects.map(whole).collect::<Option<Vec<_>>>()?, split(values, ","));
         let mut items = Vec::new();
         for value in &values {
             let (count, value) = match split(value, "*")[..] {
-                [_, value] if symbols.len() == 1 && values.len() == 1 => (1, value),
+                [_, value] if symbols.len() == 1 && values.len() == 1 && !is_swept => (1, value),
                 [count, value] => (key(count).parse::<u16>().ok()?.into(), value),
                 _ => (1, *value),
             };
@@ -244,7 +266,7 @@ impl Program {
         if let (&[array], [first, _, ..]) = (&symbols[..], &items[..]) {
             let span = first.span;
             self[array].initializer = Some(Expr::new(ExprKind::Constructor(self[array].ty.clone(), items), span));
-        } else if symbols.len() == items.len() {
+        } else if symbols.len() == items.len() && !is_swept {
             symbols.into_iter().zip(items).for_each(|(symbol, item)| self[symbol].initializer = Some(item));
         }
         Some(())

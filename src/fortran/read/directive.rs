@@ -56,8 +56,11 @@ impl Directive {
     /// `None` for a statement that is no directive.
     pub fn of(statement: &Statement) -> Option<Result<Self>> {
         let model = statement.model?;
-        let (name, used) = name_of(&statement.tokens, model);
+        let (mut name, used) = name_of(&statement.tokens, model);
         let mut cursor = Cursor::new(&statement.tokens[used..]);
+        if is_misnamed_end(statement) {
+            (name, cursor.rest) = ("end parallel loop".into(), &[]);
+        }
         let argument = cursor.group().map(Into::into);
         let is_end = name.starts_with("end ");
         let name = name.trim_start_matches("end ").trim().to_owned();
@@ -207,6 +210,11 @@ impl Clause {
         Self { phrase: Phrase { argument: Some(list.into()), ..self.phrase.clone() }, ..self.clone() }
     }
 
+    /// The same clause with no parentheses.
+    pub fn bare(self) -> Self {
+        Self { phrase: Phrase { argument: None, ..self.phrase }, ..self }
+    }
+
     fn written(&self) -> Written<'_> {
         let words = std::iter::once(&*self.name).chain(self.tokens().iter().map(|token| &*token.text)).collect();
         Written { tag: self.head.tag, words, span: self.span }
@@ -227,6 +235,12 @@ impl std::ops::Deref for Clause {
 /// A word of a directive's name as C spells it.
 pub fn c_word(word: &str) -> &str {
     if word == "do" { "for" } else { word }
+}
+
+/// Whether it is OpenACC's `end parallel loop` as OpenMP would spell it.
+pub fn is_misnamed_end(statement: &Statement) -> bool {
+    statement.model == Some(Model::OpenAcc)
+        && statement.tokens.iter().map(|token| &*token.text).collect::<String>() == "endparalleldo"
 }
 
 /// Whether the words of an OpenMP directive, which need not be readable, start with `target`.

@@ -8,6 +8,7 @@ use crate::fortran::error::{Result, invalid, unsupported};
 use crate::fortran::prescan::Token;
 use crate::fortran::read::{
     Argument, Attribute, Binding, Evidence, Expr, ExprKind, Name, Pass, RecordId, Role, ScopeId, ScopeKind, SymbolId,
+    Upper,
 };
 use crate::source::Span;
 
@@ -251,6 +252,14 @@ impl Resolver<'_> {
                 {
                     *actual = self.member(actual.clone(), self.program[ancestor].components[0], actual.span)?;
                 }
+            }
+            let is_sequence =
+                self.program[dummy].dimensions.first().is_some_and(|first| !matches!(first.upper, Upper::Deferred));
+            if is_sequence
+                && actual.ty.shares_parts_with(ty)
+                && self.program.externals.values().any(|&own| own == procedure)
+            {
+                continue;
             }
             if actual.ty != ty && !matches!((actual.ty, ty), (Ty::Character(_), Ty::Character(_)) | (_, Ty::Opaque)) {
                 return Ok(None);

@@ -4,6 +4,7 @@ use super::constant::{Constant, Scalar};
 use super::resolver::Resolver;
 use super::ty::Ty;
 use super::value::{Family, Subscript, Value, ValueKind};
+use crate::fortran::read::Branch;
 use crate::fortran::read::{Attribute, Class, Expr, ScopeId, SymbolId};
 
 const MOST_ELEMENTS: i64 = 1 << 20;
@@ -48,6 +49,27 @@ impl Resolver<'_> {
         let constant = (elements.len() == count).then_some(Constant { shape, elements });
         self.constants.borrow_mut().insert(id, constant.clone());
         constant
+    }
+
+    /// The branches of an `if` that no constant condition rules out.
+    pub fn live_branches<'b>(
+        &self,
+        branches: &'b [Branch<Option<Expr>>],
+    ) -> impl Iterator<Item = &'b Branch<Option<Expr>>> + use<'b> {
+        let truth = |branch: &Branch<Option<Expr>>| {
+            let test = self.value(self.program.scope_of[branch.at], branch.test.as_ref()?).ok()?;
+            let operands = match &*test.kind {
+                ValueKind::Binary(operator, left, right) if &**operator == ".and." => vec![left, right],
+                _ => Vec::new(),
+            };
+            let known = |value: &Value| {
+                if let Scalar::Logical(truth) = self.fold(value)?.scalar()? { Some(truth) } else { None }
+            };
+            known(&test).or_else(|| operands.into_iter().filter_map(known).find(|truth| !truth))
+        };
+        let count =
+            branches.iter().position(|branch| truth(branch) == Some(true)).map_or(branches.len(), |last| last + 1);
+        branches[..count].iter().filter(|branch| truth(branch) != Some(false)).collect::<Vec<_>>().into_iter()
     }
 
     fn folded(&self, value: &Value, counters: &Counters) -> Option<Constant> {

@@ -59,7 +59,10 @@ const TABLE: &[(&str, &str, Family, Returns)] = &[
     ("scale set_exponent", "x i", Family::Elemental, Returns::Same),
     ("nearest", "x s", Family::Elemental, Returns::Same),
     ("exponent", "x", Family::Elemental, INTEGER),
-    ("isnan ieee_is_nan ieee_is_finite", "x", Family::Elemental, LOGICAL),
+    ("isnan ieee_is_nan ieee_is_finite ieee_is_normal ieee_is_negative", "x", Family::Elemental, LOGICAL),
+    ("ieee_unordered", "x y", Family::Elemental, LOGICAL),
+    ("ieee_copy_sign", "x y", Family::Elemental, Returns::Same),
+    ("ieee_value", "x class", Family::Elemental, Returns::Same),
     ("iand ior ieor", "i j", Family::Elemental, Returns::Common),
     ("merge_bits", "i j mask", Family::Elemental, Returns::Common),
     ("not", "i", Family::Elemental, Returns::Same),
@@ -213,6 +216,9 @@ impl Resolver<'_> {
                 Ok(kind) => kind,
                 Err(problem) => return Some(Err(problem)),
             };
+        if let Some(class) = position("class").and_then(|at| arguments[at].as_mut()) {
+            *class = self.member(class.clone(), *self.program[class.ty.record()?].components.first()?, span).ok()?;
+        }
         let first = arguments.iter().flatten().next()?.clone();
         let is_complex = first.ty.class() == Some(Class::Complex);
         let ty = match gives {

@@ -18,6 +18,7 @@ pub fn declare_captures(writer: &mut Expressions, code: &mut Code) -> Result<()>
     for (position, capture @ Capture { value, name, place, argument, .. }) in captures.iter().enumerate() {
         let Some(root) = value.root() else { continue };
         let transfer = writer.function.transfer(value, root, &values)?;
+        writer.body.problems.extend(transfer.warning.clone());
         let declaration = match value.rank {
             0 => scalar_declaration(writer, capture, &transfer)?,
             _ => array_declaration(writer, capture, &captures[..position], transfer.is_separate)?,
@@ -108,7 +109,8 @@ fn implicit_clause(writer: &mut Expressions, capture: &Capture, root: SymbolId, 
         Implicit::Listed => {}
         Implicit::DevicePointer => {
             let name = storage::capture(writer, &writer.resolver.whole(root, value.span)?)?.name;
-            writer.launcher.clauses += &format!(" deviceptr({name})");
+            let is_openmp = writer.function.site().is_some_and(|site| site.directive.model == Model::OpenMp);
+            writer.launcher.clauses += &format!(" {}({name})", if is_openmp { "is_device_ptr" } else { "deviceptr" });
         }
         Implicit::Firstprivate if writer.resolver.owns_memory(value.ty) => {
             return Err(unsupported(value.span, "a copy of an object with allocatable components"));

@@ -100,6 +100,7 @@ impl Reader<'_> {
             declared_at: self.blocks.get(&symbol.scope).copied(),
             is_resident: symbol.has(Attribute::Declared) || symbol.has(Attribute::DeclaredTarget),
             is_constant: symbol.has(Attribute::Parameter),
+            is_associate_name: matches!(symbol.role, read::Role::Alias(_)),
             is_target: symbol.has(Attribute::Target),
             is_real: self.resolver.type_of(id).is_ok_and(|ty| ty.class() == Some(Class::Real)),
             ..Variable::new(symbol.name.spelling.clone(), symbol.name.span, self.storage_of(id), self.form_of(id))

@@ -65,6 +65,10 @@ fn argument(writer: &mut Expressions, parameter: &Parameter, actual: Option<&Val
         && actual.ty.is_character()
         && parameter.ty.is_character()
         && matches!(parameter.passing, Passing::String | Passing::Pointer);
+    if actual.ty.shares_parts_with(parameter.ty) && parameter.passing == Passing::Pointer && actual.root().is_some() {
+        let own = argument(writer, &Parameter { ty: actual.ty, ..parameter.clone() }, Some(actual), at)?;
+        return Ok(format!("({} *)({own})", writer.spell(parameter.ty, actual.span)?));
+    }
     if actual.ty != parameter.ty && !is_string {
         return Err(unsupported(actual.span, "an argument of another type than the procedure takes"));
     }

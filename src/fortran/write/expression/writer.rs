@@ -1,6 +1,6 @@
 //! The state that expressions are written in, and the scopes and loops that they open.
 
-use crate::diagnostic::Rule;
+use crate::diagnostic::Severity;
 use crate::fortran::error::Result;
 use crate::fortran::facts::{Function, Nesting, Parameter, Usage, conflicts};
 use crate::fortran::read::{Expr, Program, ScopeId, SymbolId};
@@ -51,7 +51,8 @@ impl<'a, 'p> Expressions<'a, 'p> {
 
     /// Reports the function's problems. Code that was written from incomplete facts is never accepted.
     pub fn finish<T>(mut self, outcome: Result<T>) -> Result<T> {
-        let is_refused = outcome.is_err() || self.body.problems.iter().any(|problem| problem.rule != Rule::Remark);
+        let is_refused =
+            outcome.is_err() || self.body.problems.iter().any(|problem| problem.severity == Severity::Error);
         self.file.diagnostics.append(&mut self.body.problems);
         self.function.facts.problem.clone().filter(|_| !is_refused).map_or(outcome, Err)
     }

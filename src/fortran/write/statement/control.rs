@@ -1,8 +1,10 @@
 //! Sequences of statements, branches and scoping constructs.
 
 use super::writer::{Statements, leaves_device};
+use crate::diagnostic::{Diagnostic, Rule};
 use crate::fortran::error::{Result, unsupported};
 use crate::fortran::facts::{Assignment, Label, Subject, resolve_assignment, subscripts_of};
+use crate::fortran::read::Program;
 use crate::fortran::read::{Attribute, Branch, Expr, ExprKind, Memory, Node, NodeKind, Role, SymbolId};
 use crate::fortran::resolve::{Ty, Value};
 use crate::fortran::write::action::allocation::allocation;
@@ -56,6 +58,9 @@ impl Statements<'_, '_, '_> {
         let (scope, span, values) = (self.values.scope(), self.values.span(), &mut *self.values);
         match &node.kind {
             NodeKind::Continue => {}
+            NodeKind::Refused(problem) if is_input_or_output(self.program, node.at, problem) => {
+                self.stop_for_host(node.at)
+            }
             NodeKind::Refused(problem) => return Err(problem.clone()),
             NodeKind::Assign(target, value) => match resolve_assignment(self.resolver, node.at, target, value)? {
                 Assignment::Intrinsic(target, value) => assign::assign(values, &target, &value, None)?,
@@ -69,8 +74,10 @@ impl Statements<'_, '_, '_> {
             },
             NodeKind::Call(callee) => subroutine(values, &self.resolver.subroutine_call(scope, callee)?)?,
             NodeKind::If(branches) => {
-                let tests =
-                    branches.iter().map(|branch| (branch.at, Test::Condition(branch.test.as_ref()), &branch.body[..]));
+                let tests = self
+                    .resolver
+                    .live_branches(branches)
+                    .map(|branch| (branch.at, Test::Condition(branch.test.as_ref()), &branch.body[..]));
                 self.branches(&tests.collect::<Vec<_>>())?;
             }
             NodeKind::Select(selector, cases) => self.select(selector, cases)?,
@@ -99,10 +106,28 @@ impl Statements<'_, '_, '_> {
                 self.line(result.map_or("return;".into(), |result| format!("return {result};")));
             }
             NodeKind::Stop(text) => values.stop(text),
-            NodeKind::Print(unit, format, items) => print(values, unit.as_ref(), format, items)?,
+            NodeKind::Print(unit, format, items) => {
+                let before = std::mem::take(&mut values.body.code);
+                let printed = print(values, unit.as_ref(), format, items);
+                let own = std::mem::replace(&mut values.body.code, before);
+                match printed {
+                    Err(problem) if matches!(problem.rule, Rule::HostOnly | Rule::Unsupported) => {
+                        self.stop_for_host(node.at)
+                    }
+                    printed => printed.map(|()| values.body.code.append(own))?,
+                }
+            }
             NodeKind::Directive(directive, body) => self.construct(directive, body, false)?,
         }
         Ok(())
+    }
+
+    /// For input or output that a kernel cannot do. Mostly it reports an error, and is never reached.
+    fn stop_for_host(&mut self, at: usize) {
+        let statement = &self.program.statements[at];
+        let remark = "a kernel cannot do this, and stops if it gets here";
+        self.values.body.problems.push(Diagnostic::new(Rule::Remark, statement.span(), remark));
+        self.values.stop(&format!("a kernel cannot do this: {}", statement.text()));
     }
 
     /// Frees the procedure's locals, and gives the value that it returns.
@@ -213,6 +238,12 @@ impl Statements<'_, '_, '_> {
         }
         Ok(Binding::Value(selector))
     }
+}
+
+fn is_input_or_output(program: &Program, at: usize, problem: &Diagnostic) -> bool {
+    const KEYWORDS: &str = "backspace close endfile flush inquire open read rewind write";
+    let first = program.statements[at].tokens.iter().find(|token| token.span.start == problem.span.start);
+    problem.rule == Rule::HostOnly && first.is_some_and(|first| KEYWORDS.split(' ').any(|word| word == &*first.text))
 }
 
 enum Test<'a> {
