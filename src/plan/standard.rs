@@ -184,7 +184,13 @@ impl Nesting {
                 }
                 self.scopes.push(self.opened().filter(|_| is_outline));
             }
-            "}" => drop(self.scopes.pop()),
+            "}" => {
+                self.scopes.pop();
+                // It closes a member's initialiser, so the next brace may open the body.
+                if self.has_parameters && self.scopes.iter().all(Option::is_some) && !is_outline {
+                    return self.head.push(lexeme.clone());
+                }
+            }
             ";" => {}
             _ if !is_outline => return,
             word => {

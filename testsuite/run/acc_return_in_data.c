@@ -1,4 +1,5 @@
 // A `return` inside `data` ends the construct first, and a scalar that is only read needs no clause.
+// warning: nonstandard-directive
 #include "check.h"
 #include <openacc.h>
 

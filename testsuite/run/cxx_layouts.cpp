@@ -30,7 +30,11 @@ int last_of(int step) {
 
 int main() {
   int four[4], got[3];
-  const Holder holders[] = {{{}, {1, {}}, four, 2}, {{}, {3, {}}, four, 4}};
+  // Clang 15 crashes on braces for a member that takes no room.
+  Pair<Nothing, std::true_type> tags;
+  Pair<long, Nothing> one, three;
+  one.first = 1, three.first = 3;
+  const Holder holders[] = {{tags, one, four, 2}, {tags, three, four, 4}};
 #pragma omp target teams distribute map(to : holders) map(from : got)
   for (int i = 0; i < 3; i++) got[i] = i < 2 ? holders[i].pair.first * 100 + holders[i].view.size() * 10 + holders[i].last : 0;
   CHECK(got[0] == 142 && got[1] == 344);
