@@ -58,6 +58,31 @@ template <class T, class... Dimensions> OFFRAMP_HD auto section(T *first, Dimens
   return array;
 }
 
+template <class T, int Rank> OFFRAMP_HD long size(const Section<T, Rank> &array) {
+  long product = 1;
+  for (int at = 0; at < Rank; at++) product *= array.extents[at];
+  return product;
+}
+
+template <class T, int Rank> OFFRAMP_HD bool is_contiguous(const Section<T, Rank> &array) {
+  bool has_gaps = false;
+  for (long at = 0, bytes = sizeof(T); at < Rank; bytes *= array.extents[at++])
+    has_gaps |= array.extents[at] != 1 && array.strides[at] != bytes;
+  return !has_gaps || size(array) == 0;
+}
+
+// The same elements with another rank. Each dimension that is added or dropped has one element.
+template <int Rank, class T, int Given> OFFRAMP_HD Section<T, Rank> ranked(const Section<T, Given> &given) {
+  Section<T, Rank> array;
+  array.data = given.data;
+  for (int at = 0; at < Rank; at++) array.extents[at] = 1, array.strides[at] = 0;
+  for (int at = 0; at < Rank && at < Given; at++)
+    array.extents[at] = given.extents[at], array.strides[at] = given.strides[at];
+  return array;
+}
+template <class T, int Rank> OFFRAMP_HD auto any_rank(const Section<T, Rank> &array) { return ranked<max_rank>(array); }
+template <class T> OFFRAMP_HD auto any_rank(T *scalar) { return any_rank(section(scalar, 1, scalar)); }
+
 // An element of a pointer array, whose descriptor counts in units of `span` bytes.
 template <class T> OFFRAMP_HD T *spanned(T *data, long span, long position) {
   return reinterpret_cast<T *>(reinterpret_cast<char *>(data) + position * (span ? span : long(sizeof(T))));
@@ -70,10 +95,7 @@ public:
 
   OFFRAMP_HD Packed(const Section<T, Rank> &array, bool copies_back)
       : data(array.data), array(array), copies_back(copies_back) {
-    bool is_contiguous = true;
-    for (int at = 0; at < Rank; size *= array.extents[at++])
-      is_contiguous &= array.extents[at] == 1 || array.strides[at] == size * long(sizeof(T));
-    if (is_contiguous || size == 0) return;
+    if (is_contiguous(array)) return;
     data = size <= room ? nearby : static_cast<T *>(malloc(size * sizeof(T)));
     if (!data) printf("offramp: the device heap has no room for a copy of an array argument\n"), offramp::abort();
     for (long at = 0; at < size; at++) data[at] = element(at);
@@ -90,7 +112,7 @@ private:
   static constexpr long room = sizeof(T) < 256 ? 256 / sizeof(T) : 1;
   Section<T, Rank> array;
   bool copies_back;
-  long size = 1;
+  long size = fortran::size(array);
   T nearby[room];
 
   OFFRAMP_HD T &element(long position) const {

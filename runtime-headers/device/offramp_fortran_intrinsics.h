@@ -197,5 +197,14 @@ template <class T, class U> OFFRAMP_HD bool ble(T i, U j) { return !blt(j, i); }
 template <class T, class U> OFFRAMP_HD bool bge(T i, U j) { return !blt(i, j); }
 
 template <class To, class From> OFFRAMP_HD To transfer(From source) { return offramp::bit_cast<To>(source); }
+// The element at `position` of those that the bytes make. Any that they do not fill are zero.
+template <class To> OFFRAMP_HD To transfer(const void *source, long bytes, long position) {
+  struct {
+    char own[sizeof(To)];
+  } part;
+  for (long at = 0, from = position * long(sizeof(To)); at < long(sizeof(To)); at++, from++)
+    part.own[at] = from < bytes ? static_cast<const char *>(source)[from] : 0;
+  return offramp::bit_cast<To>(part);
+}
 
 } // namespace fortran

@@ -95,6 +95,14 @@ public:
     return found;
   }
 
+  // Which of these device procedures, counted from 1, the host's address of a procedure stands for.
+  template <class... Address> int procedure(int at, const char *name, Address... addresses) const {
+    const long known[] = {0, addresses...};
+    const long *const found = std::find(known, std::end(known), value(at));
+    if (found == std::end(known)) offramp_fortran_unknown_procedure(file, line, name);
+    return int(found - known);
+  }
+
   DefaultDevice default_device(bool may_be_openacc) const { return {file, line, may_be_openacc}; }
 
   Item item(int at, const char *name) const { return {name, &list[at]}; }

@@ -53,6 +53,10 @@ module offramp_fortran
       integer(8), value :: dimension, next
     end subroutine
 
+    module subroutine offramp_pass_type(argument, object)
+      type(offramp_argument) :: argument
+      class(*), intent(in) :: object
+    end subroutine
     ! Adds the arguments for one trip of an iterator to those that `all` holds.
     subroutine offramp_append(all, trip, count) bind(c)
       import

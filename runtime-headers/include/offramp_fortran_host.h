@@ -83,6 +83,7 @@ void offramp_fortran_globals(offramp_op *op);
 // Fails unless the argument is what the launcher was written for.
 void offramp_fortran_check(const char *file, int line, const char *name, const fortran::Argument *argument, int type,
                            offramp_size element_bytes, int rank, int must_be_contiguous);
+void offramp_fortran_unknown_procedure(const char *file, int line, const char *name);
 // Gives OpenACC the default device of OpenMP, and returns what it had. With `may_be_openacc`, only if one was chosen.
 fortran::DeviceChoice offramp_fortran_follow_openmp(const char *file, int line, int may_be_openacc);
 void offramp_fortran_choose(fortran::DeviceChoice choice);

@@ -109,6 +109,18 @@ void offramp_fortran_check(const char *file, int line, const char *name, const f
     fail(site, "'%s' must be contiguous here", name);
 }
 
+void offramp_fortran_unknown_procedure(const char *file, int line, const char *name) {
+  fail({file, line, "Fortran"},
+       "'%s' stands for a procedure that this file does not know on the device; it must be a public one with "
+       "`routine seq` or `declare target`, which this file defines or uses",
+       name);
+}
+
+// gfortran passes a `class(*)` object as its address and its vtable, which starts with the hash of its type.
+void __offramp_fortran_MOD_offramp_pass_type(fortran::Argument *argument, const int *const *object) {
+  argument->value = *object[1];
+}
+
 fortran::DeviceChoice offramp_fortran_follow_openmp(const char *file, int line, int may_be_openacc) {
   HostThread &thread = this_thread();
   const fortran::DeviceChoice before{thread.acc_type, thread.acc_device};

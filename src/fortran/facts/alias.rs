@@ -55,23 +55,31 @@ pub fn origin_of(resolver: &Resolver, value: &Value) -> Value {
 }
 
 /// Whether a variable or a component on the way to the designator has one of the attributes.
-fn passes_through(resolver: &Resolver, value: &Value, attributes: [Attribute; 3]) -> bool {
+fn passes_through(resolver: &Resolver, value: &Value, attributes: &[Attribute]) -> bool {
     let symbols = [symbol_path(value), symbol_path(&origin_of(resolver, value))].concat();
     symbols.iter().any(|&id| attributes.iter().any(|&own| resolver.program[id].has(own)))
 }
 
+/// A Cray pointer may hold the address of anything.
+fn is_pointee(resolver: &Resolver, value: &Value) -> bool {
+    origin_of(resolver, value).root().is_some_and(|root| resolver.program[root].cray_pointer.is_some())
+}
+
 /// Whether a pointer or `equivalence` can reach the designator.
 pub fn is_addressable(resolver: &Resolver, value: &Value) -> bool {
-    passes_through(resolver, value, [Attribute::Pointer, Attribute::Target, Attribute::Equivalenced])
+    passes_through(resolver, value, &[Attribute::Pointer, Attribute::Target, Attribute::Equivalenced])
+        || is_pointee(resolver, value)
 }
 
 pub fn may_overlap(resolver: &Resolver, left: &Value, right: &Value) -> bool {
-    let may_be_alias =
-        |value| passes_through(resolver, value, [Attribute::Pointer, Attribute::Dummy, Attribute::Equivalenced]);
-    are_related(&origin_of(resolver, left), &origin_of(resolver, right))
-        || (is_addressable(resolver, left)
-            && is_addressable(resolver, right)
-            && (may_be_alias(left) || may_be_alias(right)))
+    let is_target = |value| passes_through(resolver, value, &[Attribute::Pointer, Attribute::Target]);
+    let may_be_alias = |value| passes_through(resolver, value, &[Attribute::Pointer, Attribute::Dummy]);
+    let [first, second] = [left, right].map(|value| origin_of(resolver, value));
+    are_related(&first, &second)
+        || (is_target(left) && is_target(right) && (may_be_alias(left) || may_be_alias(right)))
+        || first.root().zip(second.root()).is_some_and(|(first, second)| resolver.are_equivalenced(first, second))
+        || is_pointee(resolver, left)
+        || is_pointee(resolver, right)
 }
 
 /// Whether assigning to an element of `target` may change what `value` gives for a later one. `is_aligned` says that
@@ -95,7 +103,11 @@ pub fn conflicts(
         ValueKind::Intrinsic(_, Family::Inquiry, _) => false,
         ValueKind::Call(callee, _) => {
             let program = resolver.program;
-            let is_internal = matches!(*callee, Callee::Known(procedure) if program.is_internal(procedure));
+            let is_internal = match *callee {
+                Callee::Known(procedure) => program.is_internal(procedure),
+                Callee::Held(..) => true,
+                Callee::External(..) | Callee::Bound(_) => false,
+            };
             origin_of(resolver, target).root().is_some_and(|root| is_internal || program.is_global(root))
                 || is_addressable(resolver, target)
                 || any(value.children(), is_aligned && !resolver.is_array_function(value))

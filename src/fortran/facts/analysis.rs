@@ -116,9 +116,24 @@ impl<'a> Analysis<'a> {
         Ok(Signature { hosted: Some(usage.hosted.iter().map(hosted).collect::<Result<_>>()?), effects, ..declared })
     }
 
+    /// For a call that does not know its procedure.
+    pub fn held(&self, callee: &Callee, call: &Value) -> Result<Signature> {
+        callee
+            .interface()
+            .map_or_else(|| Signature::without_interface(String::new(), call), |own| self.convention.uniform(own))
+    }
+
     fn callee(&self, callee: &Callee, call: &Value) -> Result<Rc<Signature>> {
         let known = |name: &str| self.signatures.borrow().get(name).cloned();
-        let signature = match call_target(self.program, callee, call.span)? {
+        let signature = match call_target(self.resolver, callee, call.span)? {
+            CallTarget::Held => return self.held(callee, call).map(Rc::new),
+            CallTarget::Overriders(overriders) => {
+                let mut signature = self.held(callee, call)?;
+                for (procedure, _) in overriders {
+                    signature.effects.add(&self.callee(&Callee::Known(procedure), call)?.effects);
+                }
+                return Ok(Rc::new(signature));
+            }
             CallTarget::Procedure(procedure) if self.program.is_defined(procedure) => {
                 let name = link_name(self.program, procedure);
                 if known(&name).is_none() {
@@ -142,7 +157,7 @@ fn note_captures(function: &Function, usage: &mut Usage) {
     for (value, root) in captures.iter().filter_map(|value| Some((value, value.root()?))) {
         let origin = |value| origin_of(function.resolver, value);
         let mut others = captures.iter().filter(|other| *other != value && other.root() == Some(root));
-        if others.any(|other| are_related(&origin(value), &origin(other))) {
+        if function.is_overlaid(root) || others.any(|other| are_related(&origin(value), &origin(other))) {
             usage.overlapping.insert(root);
         }
         match function.transfer(value, root, captures).ok().and_then(|transfer| transfer.implicit) {

@@ -5,7 +5,7 @@ use super::function::{Function, Site};
 use super::operands::is_data_clause;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::directive::{DataAction, Model, Tag};
-use crate::fortran::error::{Result, unsupported};
+use crate::fortran::error::Result;
 use crate::fortran::read::{Attribute, SymbolId};
 use crate::fortran::resolve::Value;
 use crate::semantics;
@@ -44,11 +44,6 @@ impl Function<'_> {
     pub fn transfer(&self, value: &Value, root: SymbolId, captures: &[Value]) -> Result<Transfer> {
         let (resolver, facts, origin) = (self.resolver, &self.facts, origin_of(self.resolver, value));
         let others = || captures.iter().filter(|other| *other != value);
-        let is_equivalenced =
-            |own: &Value| own.root().is_some_and(|root| self.program[root].has(Attribute::Equivalenced));
-        if is_equivalenced(value) && others().any(is_equivalenced) {
-            return Err(unsupported(value.span, "a region that uses several variables of `equivalence` statements"));
-        }
         let is_related = |other: &Value| are_related(&origin, &origin_of(resolver, other));
         let overlaps = |other: &Value| may_overlap(resolver, value, other);
         let (is_written, is_aliased) = (facts.writes.iter().any(is_related), others().any(overlaps));
@@ -58,6 +53,7 @@ impl Function<'_> {
         let is_addressable = is_addressable(resolver, value);
         let may_be_pointed_at = self.usage.follows_pointers && is_addressable;
         let is_changed = is_written
+            || (self.usage.has_raw_addresses && value.rank > 0)
             || self.is_reached_by_calls(value, false)
             || (is_addressable && self.usage.calls)
             || (may_be_pointed_at && facts.writes.iter().any(overlaps));
@@ -76,7 +72,10 @@ impl Function<'_> {
                 || (is_written && (self.is_live_out(root) || (self.is_kernels() && others().any(is_related)))),
             is_written,
             is_aliased,
-            is_separate: !(is_aliased || may_be_pointed_at || self.is_reached_by_calls(value, is_written)),
+            is_separate: !(is_aliased
+                || self.usage.has_raw_addresses
+                || may_be_pointed_at
+                || self.is_reached_by_calls(value, is_written)),
             implicit: site.map(|site| self.implicit(site, value, root, is_changed)),
         })
     }
@@ -90,8 +89,10 @@ impl Function<'_> {
         let may_point_at = |&other: &SymbolId| {
             self.program[root].has(Attribute::Pointer) && self.program[other].has(Attribute::Target)
         };
-        let is_reached = effects.globals.iter().any(|other| *other == root || in_common(other) || may_point_at(other))
-            || (effects.is_unknown && (self.program.is_global(root) || is_addressable(self.resolver, value)));
+        let is_reached = effects.globals.iter().any(|other| {
+            *other == root || self.resolver.are_equivalenced(root, *other) || in_common(other) || may_point_at(other)
+        }) || (effects.is_unknown
+            && (self.program.is_global(root) || is_addressable(self.resolver, value)));
         is_reached && (is_written || effects.is_impure)
     }
 
@@ -133,7 +134,7 @@ impl Function<'_> {
         let (kind, may_be_absent) = (self.kind_of(value), is_around(Tag::Data(DataAction::NoCreate)));
         let is_member = value.base().is_some() && value.rank == 0;
         let is_openacc_scalar = site.directive.model == Model::OpenAcc && value.rank == 0 && value.ty.class().is_some();
-        let may_be_required = !is_member && !is_openacc_scalar;
+        let may_be_required = !is_member && !is_openacc_scalar && self.facts.beyond_bounds.contains(value);
         let action =
             match self.requested(kind).filter(|_| !is_listed && !may_be_absent && !self.program[root].is_declared()) {
                 Some(semantics::Attribute::Map(action)) if action != DataAction::Present || may_be_required => action,

@@ -37,6 +37,14 @@ pub struct PrivateItem {
     pub hides_original: bool,
 }
 
+/// A private copy that each thread must set up.
+pub struct StartedCopy {
+    pub value: Value,
+    /// It must be given the default values of its type.
+    pub has_defaults: bool,
+    pub is_copied_in: bool,
+}
+
 impl Function<'_> {
     /// Whether a scalar is used where the device keeps it, rather than as a copy.
     pub fn is_mapped(&self, symbol: SymbolId) -> bool {
@@ -46,6 +54,8 @@ impl Function<'_> {
         let may_change = found.has(Attribute::Target) || (self.usage.calls && self.program.is_global(symbol));
         found.is_declared()
             || found.is_indirect()
+            || self.is_overlaid(symbol)
+            || found.cray_pointer.is_some()
             || self.usage.on_device.contains(&symbol)
             || self.resolver.type_of(symbol).is_ok_and(Ty::is_character)
             || around.chain([&site.directive]).any(|directive| self.lists(directive, symbol, is_data_clause))
@@ -133,6 +143,7 @@ impl Function<'_> {
         let is_host_variable = self.site().is_some() && is_outer;
         let how = match tag {
             Tag::Reduction => Privatisation::Listed,
+            Tag::Private if self.followed_pointer(root, locals).is_some() => Privatisation::Counter,
             Tag::Private if is_pointer && is_host_variable => Privatisation::NewPointer,
             Tag::Private | Tag::Firstprivate if is_pointer && self.is_reassociated(root) && !is_root => {
                 Privatisation::Pointer
@@ -142,7 +153,14 @@ impl Function<'_> {
             Tag::Private if is_host_variable && value.rank > 0 && self.resolver.constant_shape(root).is_some() => {
                 Privatisation::NewArray
             }
-            Tag::Private if is_outer && value.rank == 0 && !self.usage.used.contains(&root) => Privatisation::Counter,
+            Tag::Private
+                if is_outer
+                    && value.rank == 0
+                    && !self.usage.used.contains(&root)
+                    && !self.resolver.owns_memory(value.ty) =>
+            {
+                Privatisation::Counter
+            }
             _ => Privatisation::Listed,
         };
         let hides_original = matches!(how, Privatisation::Listed | Privatisation::Counter)
@@ -150,16 +168,52 @@ impl Function<'_> {
         Ok(PrivateItem { value, root, how, hides_original })
     }
 
-    /// The private copies of an OpenMP directive that must be given the default values of their types.
-    pub fn initialised_copies(&self, scope: ScopeId, directive: &Directive) -> Vec<Value> {
-        let clauses =
-            directive.clauses.iter().filter(|own| directive.model == Model::OpenMp && own.head.tag == Tag::Private);
-        let entries = clauses.flat_map(|clause| entries(self.program, scope, clause).unwrap_or_default());
-        let is_initialised = |value: &Value| {
-            value.variable().is_some_and(|id| !self.program[id].has(Attribute::Pointer))
-                && self.resolver.has_defaults(value.ty)
+    /// The private copies of a directive that need more than their bytes.
+    pub fn started_copies(&self, scope: ScopeId, directive: &Directive) -> Vec<StartedCopy> {
+        let mut copies = Vec::new();
+        for clause in directive.clauses.iter().filter(|own| matches!(own.head.tag, Tag::Private | Tag::Firstprivate)) {
+            let is_copied_in = clause.head.tag == Tag::Firstprivate;
+            let values = entries(self.program, scope, clause)
+                .unwrap_or_default()
+                .into_iter()
+                .filter_map(|entry| self.resolver.value(scope, &entry).ok());
+            for value in
+                values.filter(|value| value.variable().is_some_and(|id| !self.program[id].has(Attribute::Pointer)))
+            {
+                let has_defaults =
+                    directive.model == Model::OpenMp && !is_copied_in && self.resolver.has_defaults(value.ty);
+                if has_defaults || self.resolver.owns_memory(value.ty) {
+                    copies.push(StartedCopy { value, has_defaults, is_copied_in });
+                }
+            }
+        }
+        copies
+    }
+
+    /// The allocatable components of an object, of which a copy of it needs copies too.
+    pub fn owned_parts(&self, object: &Value) -> Result<Vec<Value>> {
+        let Some(record) = object.ty.record().filter(|_| self.resolver.owns_memory(object.ty)) else {
+            return Ok(Vec::new());
         };
-        entries.filter_map(|entry| self.resolver.value(scope, &entry).ok()).filter(is_initialised).collect()
+        if object.rank > 0
+            || self.resolver.is_polymorphic(object)
+            || self.resolver.symbol_has(object, Attribute::Allocatable) && object.base().is_some()
+        {
+            return Err(unsupported(
+                object.span,
+                "a copy of allocatable components that lie in an array, a `class` object or another allocatable component",
+            ));
+        }
+        let mut parts = Vec::new();
+        for &id in self.resolver.components(record)?.iter().filter(|&&id| !self.program[id].has(Attribute::Pointer)) {
+            let part = self.resolver.member(object.clone(), id, object.span)?;
+            if self.program[id].is_polymorphic() {
+                return Err(unsupported(object.span, "a copy of an object with an allocatable `class` component"));
+            }
+            parts.extend(self.owned_parts(&part)?);
+            parts.extend(self.program[id].has(Attribute::Allocatable).then_some(part));
+        }
+        Ok(parts)
     }
 
     /// Replaces `default(private)` and `default(firstprivate)` by lists. In the C++ they would miss the elements of

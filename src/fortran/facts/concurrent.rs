@@ -12,7 +12,7 @@ use crate::fortran::error::{Result, invalid};
 use crate::fortran::read::{
     Attribute, Clause, Control, Expr, Head, Indices, Memory, Node, NodeKind, Role, ScopeId, ScopeKind, SymbolId,
 };
-use crate::fortran::resolve::{Callee, Family, Resolver, Value, ValueKind};
+use crate::fortran::resolve::{Family, Resolver, Value, ValueKind};
 
 /// The most bytes of an array that each trip is given a copy of.
 const SMALL: u64 = 1024;
@@ -84,7 +84,9 @@ impl Accesses<'_> {
         let program = self.resolver.program;
         let is_input = |id: SymbolId| program[id].has(Attribute::In) || program[id].has(Attribute::Value);
         let (dummies, actuals) = match &*call.kind {
-            ValueKind::Call(Callee::Known(procedure), actuals) => (&program[*procedure].dummies[..], actuals.clone()),
+            ValueKind::Call(callee, actuals) => {
+                (callee.interface().map_or(&[][..], |own| &program[own].dummies), actuals.clone())
+            }
             _ => (&[][..], call.children().into_iter().cloned().map(Some).collect()),
         };
         for (position, actual) in actuals.iter().enumerate().filter_map(|(at, actual)| Some((at, actual.as_ref()?))) {

@@ -72,6 +72,8 @@ pub struct Usage {
     pub hosted: BTreeSet<SymbolId>,
     /// It follows pointers that are in device memory or are its own, which may lead to any target.
     pub follows_pointers: bool,
+    /// It takes addresses with `loc`, or follows Cray pointers. Those may lead to any variable.
+    pub has_raw_addresses: bool,
     /// Those that are jumped to.
     pub labels: BTreeSet<Label>,
     pub calls: bool,
@@ -83,6 +85,8 @@ pub struct Usage {
 pub struct Facts {
     /// The variables and components that a region takes from the host.
     pub captures: Vec<Value>,
+    /// Those of them that it needs for more than loop bounds that stay as they are.
+    pub beyond_bounds: Vec<Value>,
     /// Every designator that may be assigned to, in order.
     pub writes: Vec<Value>,
     /// The variables that are used outside every construct that has its own copy of them.
@@ -108,6 +112,10 @@ pub struct Loop {
     pub sharing: Option<Sharing>,
     /// A directive declares its trips independent. Of a collapsed nest, that is the innermost loop.
     pub is_parallel: bool,
+    /// It is collapsed with the loop around it, so no statement can stand before it.
+    pub is_collapsed: bool,
+    /// No further loop is collapsed with it.
+    pub ends_nest: bool,
     /// The vector level is free for the loops inside it.
     pub has_free_lanes: bool,
     /// Scalars that each trip copies. The plan would only see their addresses escape to a call, and share them.
@@ -201,6 +209,32 @@ impl<'a> Function<'a> {
             || self.program[id].has(Attribute::Parameter)
             || is_implied
             || self.facts.problem.is_some()
+    }
+
+    /// Whether it uses another variable that `equivalence` lays over this one.
+    pub fn is_overlaid(&self, id: SymbolId) -> bool {
+        self.usage
+            .used
+            .iter()
+            .chain(&self.usage.effects.globals)
+            .any(|&other| self.resolver.are_equivalenced(id, other))
+    }
+
+    /// The Cray pointer of a pointee, if device code finds the pointee through it. Otherwise the host or a caller does.
+    pub fn followed_pointer<T>(&self, pointee: SymbolId, locals: &Locals<T>) -> Option<SymbolId> {
+        let is_own = matches!(self.subject, Subject::Procedure(own) if self.program.unit_of(self.program[pointee].scope) == own || self.program.is_global(pointee));
+        self.program[pointee].cray_pointer.filter(|pointer| {
+            is_own
+                || self.usage.written.contains(pointer)
+                || self.usage.privatised.contains(pointer)
+                || locals.contains(*pointer)
+        })
+    }
+
+    /// Whether it allocates components of private copies, which each trip must then free.
+    pub fn allocates_components(&self) -> bool {
+        let is_component = |id: &SymbolId| self.program.records.iter().any(|record| record.components.contains(id));
+        self.usage.reassociated.iter().any(|id| self.program[*id].has(Attribute::Allocatable) && is_component(id))
     }
 
     pub fn is_reassociated(&self, symbol: SymbolId) -> bool {

@@ -28,6 +28,7 @@ impl Function<'_> {
         self.is_host_variable(root, locals)
             && !self.usage.on_device.contains(&root)
             && !self.program[root].has(Attribute::Parameter)
+            && self.followed_pointer(root, locals).is_none()
     }
 
     /// A scalar that lies in an object stays there if the region may reach it by another route.
@@ -70,7 +71,7 @@ impl Function<'_> {
         let is_invariant = |part: &Value| self.is_launch_invariant(part, locals);
         match &*value.kind {
             _ if value.rank > 0 => false,
-            ValueKind::Literal(_) => true,
+            ValueKind::Literal(_) | ValueKind::FromHost(_) => true,
             &ValueKind::Variable(id) if self.program[id].has(Attribute::Parameter) => true,
             &ValueKind::Variable(id) => {
                 self.is_host_variable(id, locals)

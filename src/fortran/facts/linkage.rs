@@ -3,8 +3,8 @@
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::directive::{Model, Tag};
 use crate::fortran::error::Result;
-use crate::fortran::read::{Program, ScopeId, ScopeKind, words};
-use crate::fortran::resolve::{Callee, Resolver};
+use crate::fortran::read::{Program, RecordId, ScopeId, ScopeKind, SymbolId, words};
+use crate::fortran::resolve::{Callee, Dispatch, Resolver};
 use crate::source::Span;
 
 /// The module of a module procedure, which for one in a submodule is the module that has its interface.
@@ -77,14 +77,52 @@ pub enum CallTarget {
     Procedure(ScopeId),
     /// One with no interface: its symbol, and the statement of its `routine` directive.
     External(String, usize),
+    /// One whose address is in a variable.
+    Held,
+    /// The procedures that dynamic types bind, each with those types.
+    Overriders(Vec<(ScopeId, Vec<RecordId>)>),
 }
 
-pub fn call_target(program: &Program, callee: &Callee, span: Span) -> Result<CallTarget> {
+/// The body in this file, or else the procedure itself if a directive puts it on the device.
+fn on_device(program: &Program, procedure: ScopeId) -> Option<ScopeId> {
+    definition(program, procedure).or_else(|| routine_directive(program, procedure).map(|_| procedure))
+}
+
+/// Once one has a directive, those that have none are taken to be for the host alone.
+fn overriders(resolver: &Resolver, dispatch: &Dispatch) -> Vec<(ScopeId, Vec<RecordId>)> {
+    let (program, all) = (resolver.program, resolver.overriders(dispatch));
+    let is_marked = |procedure| routine_directive(program, procedure).is_some();
+    let has_marks = all.iter().any(|&(procedure, _)| is_marked(procedure));
+    let kept = all.into_iter().filter(|&(procedure, _)| !has_marks || is_marked(procedure));
+    kept.filter_map(|(procedure, types)| Some((on_device(program, procedure)?, types))).collect()
+}
+
+/// The device procedures that a dummy procedure or a procedure pointer of the host may stand for.
+pub fn held_procedures(resolver: &Resolver, holder: SymbolId) -> Vec<ScopeId> {
+    let (program, interface) = (resolver.program, resolver.interface_of(holder));
+    let kind_of = |id: &SymbolId| (resolver.type_of(*id).ok(), resolver.rank_of(*id).ok());
+    let characteristics =
+        |own: ScopeId| Vec::from_iter(program[own].dummies.iter().chain(&program[own].result).map(kind_of));
+    let fits = |&procedure: &ScopeId| {
+        program[procedure].kind == ScopeKind::Procedure
+            && !program[procedure].is_elemental
+            && routine_directive(program, procedure).is_some()
+            && interface.is_none_or(|interface| characteristics(interface) == characteristics(procedure))
+    };
+    (0..program.scopes.len()).map(ScopeId).filter(fits).collect()
+}
+
+pub fn call_target(resolver: &Resolver, callee: &Callee, span: Span) -> Result<CallTarget> {
+    let program = resolver.program;
     let (name, target) = match callee {
         &Callee::Known(procedure) => {
-            let found =
-                definition(program, procedure).or_else(|| routine_directive(program, procedure).map(|_| procedure));
+            let found = on_device(program, procedure);
             (program[procedure].name.as_ref().map_or("", |name| &name.spelling), found.map(CallTarget::Procedure))
+        }
+        Callee::Held(..) => return Ok(CallTarget::Held),
+        Callee::Bound(dispatch) => {
+            let found = Some(overriders(resolver, dispatch)).filter(|found| !found.is_empty());
+            (&*dispatch.name, found.map(CallTarget::Overriders))
         }
         Callee::External(name, routine) => {
             (&**name, routine.map(|at| CallTarget::External(format!("{}_EXTERNAL", name.replace('$', "_")), at)))

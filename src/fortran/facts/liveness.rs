@@ -315,11 +315,13 @@ fn is_confined(program: &Program, variable: SymbolId, unit: ScopeId) -> bool {
         Save | Allocatable => true,
         Implicit => program.unknown_origin(unit, &symbol.name.text, Evidence::Possible).is_none(),
         Parameter | Pointer | Target | Contiguous | Optional | Value | In | Out | Dummy | External | Intrinsic
-        | Volatile | Equivalenced | Declared | DeclaredTarget | Linked | DevicePointer => false,
+        | Volatile | Equivalenced | Declared | DeclaredTarget | Linked | DevicePointer | AssumedRank | Ranked => false,
     };
     matches!(program[unit].kind, ScopeKind::Main | ScopeKind::Procedure)
         && matches!(symbol.role, Role::Entity)
         && program[unit].result != Some(variable)
         && symbol.common.is_none()
+        && symbol.cray_pointer.is_none()
+        && program[symbol.scope].names.values().all(|&other| program[other].cray_pointer != Some(variable))
         && symbol.attributes.iter().all(confines)
 }

@@ -5,6 +5,7 @@
 mod actions;
 mod alias;
 mod analysis;
+mod bounds;
 mod capture;
 mod clauses;
 mod concurrent;
@@ -26,13 +27,15 @@ pub use alias::{
 };
 pub use analysis::Analysis;
 pub use capture::{Implicit, Transfer};
-pub use clauses::{PrivateItem, Privatisation};
+pub use clauses::{PrivateItem, Privatisation, StartedCopy};
 pub use concurrent::{TripCopy, trip_copies};
 pub use function::{Counter, Function, Label, Locals, Loop, Sharing, Site, Subject, Usage};
-pub use linkage::{CallTarget, call_target, exported_procedures, is_exported, link_name, routine_directive};
+pub use linkage::{
+    CallTarget, call_target, exported_procedures, held_procedures, is_exported, link_name, module_of, routine_directive,
+};
 pub use loops::Nesting;
 pub use operands::{
-    Assignment, dimension, entries, is_null, ordered_clauses, reduced_dimension, resolve_assignment, result_bounds,
-    shape_operand, without_bounds,
+    Assignment, entries, is_null, ordered_clauses, resolve_assignment, result_bounds, shape_operand, without_bounds,
 };
 pub use signature::{Parameter, Passing, Signature};
+pub use uses::shares_work;

@@ -6,7 +6,7 @@ use crate::fortran::prescan::Token;
 use crate::fortran::read::{
     Argument, Attribute, Clause, Dimension, Directive, Expr, ExprKind, Program, ScopeId, SymbolId, Upper,
 };
-use crate::fortran::resolve::{Callee, Resolver, Value, ValueKind};
+use crate::fortran::resolve::{Resolver, Value, ValueKind};
 
 pub enum Assignment {
     /// The target and the value.
@@ -58,7 +58,9 @@ pub fn shape_operand<'v>(resolver: &Resolver, value: &'v Value) -> Option<&'v Va
 /// The lower and upper bounds of an array function's result, in terms of the actual arguments.
 pub fn result_bounds(resolver: &Resolver, call: &Value) -> Result<Vec<[Value; 2]>> {
     let refusal = || unsupported(call.span, "a function whose result's shape is not known before the call");
-    let ValueKind::Call(Callee::Known(procedure), actuals) = &*call.kind else { return Err(refusal()) };
+    let (ValueKind::Call(_, actuals), Some(procedure)) = (&*call.kind, &call.interface()) else {
+        return Err(refusal());
+    };
     let unit = &resolver.program[*procedure];
     let substitutes: Vec<_> =
         unit.dummies.iter().zip(actuals).filter_map(|(&dummy, actual)| Some((dummy, actual.clone()?))).collect();
@@ -79,21 +81,6 @@ pub fn result_bounds(resolver: &Resolver, call: &Value) -> Result<Vec<[Value; 2]
         Ok([dimension.lower.as_ref().map_or(Ok(Value::integer(1, call.span)), bound)?, bound(upper)?])
     };
     resolver.program[unit.result.ok_or_else(refusal)?].dimensions.iter().map(bounds).collect()
-}
-
-/// The `dim` argument, from zero.
-pub fn dimension(resolver: &Resolver, given: Option<&Value>, rank: usize) -> Result<Option<usize>> {
-    let Some(given) = given else { return Ok(None) };
-    let number = resolver.integer(given).or((rank == 1).then_some(1));
-    let number = number.ok_or_else(|| unsupported(given.span, "a `dim` argument that is not a constant"))?;
-    let is_valid = (1..=rank as i64).contains(&number);
-    is_valid.then(|| Some(number as usize - 1)).ok_or_else(|| invalid(given.span, "the array has no such dimension"))
-}
-
-/// That of a reducing intrinsic.
-pub fn reduced_dimension(resolver: &Resolver, name: &str, arguments: &[Option<Value>]) -> Result<Option<usize>> {
-    let rank = arguments[0].as_ref().map_or(0, |array| array.rank);
-    dimension(resolver, arguments[if name == "findloc" { 2 } else { 1 }].as_ref(), rank)
 }
 
 pub fn is_data_clause(tag: Tag) -> bool {

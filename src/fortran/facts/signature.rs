@@ -6,7 +6,7 @@ use super::linkage::{link_name, module_of};
 use crate::directive::Construct;
 use crate::fortran::error::{Result, unsupported};
 use crate::fortran::read::{Attribute, Dimension, Program, ScopeId, ScopeKind, SymbolId, Upper};
-use crate::fortran::resolve::{Resolver, Ty, Value};
+use crate::fortran::resolve::{ANY_RANK, Resolver, Ty, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Passing {
@@ -21,6 +21,10 @@ pub enum Passing {
         rank: usize,
         has_bounds: bool,
     },
+    /// A view of the greatest rank, then the rank that it has.
+    AnyRank,
+    /// The address of its thunk.
+    Procedure,
 }
 
 #[derive(Clone)]
@@ -32,12 +36,25 @@ pub struct Parameter {
     pub may_be_shared: bool,
     /// Another name may change it during the call.
     pub is_aliased: bool,
+    /// The tag of its dynamic type follows it.
+    pub is_polymorphic: bool,
 }
 
 impl Parameter {
     /// One of which only the type is known.
     pub fn by_address(ty: Ty) -> Self {
-        Self { passing: Passing::Pointer, ty, is_written: true, may_be_shared: true, is_aliased: false }
+        Self {
+            passing: Passing::Pointer,
+            ty,
+            is_written: true,
+            may_be_shared: true,
+            is_aliased: false,
+            is_polymorphic: false,
+        }
+    }
+
+    fn procedure() -> Self {
+        Self { passing: Passing::Procedure, is_written: false, ..Self::by_address(Ty::Opaque) }
     }
 }
 
@@ -81,6 +98,7 @@ impl Signature {
     pub fn without_interface(name: String, call: &Value) -> Result<Self> {
         let parameter = |actual: &Value| match actual.ty {
             Ty::Character(_) => Err(unsupported(actual.span, "a string for a procedure with no interface")),
+            Ty::Opaque => Ok(Parameter::procedure()),
             ty => Ok(Parameter::by_address(ty)),
         };
         let parameters = call.children().into_iter().map(parameter).collect::<Result<_>>()?;
@@ -110,8 +128,19 @@ impl<'a> Convention<'a> {
 
     /// What the declarations alone say of a procedure.
     pub fn declared(&self, procedure: ScopeId) -> Result<Signature> {
+        let is_seen_whole = module_of(self.program, procedure).is_some() || self.program.is_internal(procedure);
+        self.signature(procedure, is_seen_whole && self.program[procedure].binding.is_none())
+    }
+
+    /// How every procedure with this interface is called where the caller does not know which it is.
+    pub fn uniform(&self, interface: ScopeId) -> Result<Signature> {
+        let mut signature = self.signature(interface, false)?;
+        signature.parameters.iter_mut().for_each(|parameter| parameter.may_be_shared = true);
+        Ok(Signature { hosted: Some(Vec::new()), ..signature })
+    }
+
+    fn signature(&self, procedure: ScopeId, may_copy: bool) -> Result<Signature> {
         let (unit, is_internal) = (&self.program[procedure], self.program.is_internal(procedure));
-        let may_copy = (module_of(self.program, procedure).is_some() || is_internal) && unit.binding.is_none();
         Ok(Signature {
             name: link_name(self.program, procedure),
             parameters: unit.dummies.iter().map(|&dummy| self.dummy(dummy, may_copy)).collect::<Result<_>>()?,
@@ -132,9 +161,14 @@ impl<'a> Convention<'a> {
         let (symbol, ty) = (&self.program[id], self.resolver.type_of(id)?);
         let rank = symbol.dimensions.len();
         let is_optional = symbol.has(Attribute::Optional);
+        if symbol.holds_procedure() && !symbol.has(Attribute::Pointer) {
+            return Ok(Parameter::procedure());
+        }
+        let is_any_rank = symbol.has(Attribute::AssumedRank);
         if symbol.has(Attribute::External)
-            || (symbol.has(Attribute::Value) && is_optional)
-            || (symbol.is_polymorphic() && rank > 0)
+            || (symbol.has(Attribute::Value) && (is_optional || symbol.is_polymorphic()))
+            || (symbol.is_polymorphic() && (rank > 0 || is_any_rank))
+            || (is_any_rank && symbol.is_indirect())
         {
             return Err(unsupported(symbol.name.span, format_args!("the dummy argument `{}`", symbol.name.spelling)));
         }
@@ -142,6 +176,7 @@ impl<'a> Convention<'a> {
         let passing = match symbol.dimensions.first() {
             Some(Dimension { upper: Upper::Deferred, .. }) => Passing::View { rank, has_bounds: symbol.is_indirect() },
             Some(_) => Passing::Pointer,
+            None if is_any_rank => Passing::AnyRank,
             None if ty == Ty::Character(None) && !symbol.has(Attribute::Value) => Passing::String,
             None if ty.is_character() && !symbol.has(Attribute::Value) => Passing::Pointer,
             None if is_optional || symbol.is_indirect() => Passing::Pointer,
@@ -157,6 +192,7 @@ impl<'a> Convention<'a> {
             is_written: !is_unchanged && passing != Passing::Value,
             may_be_shared: self.may_synchronise(id),
             is_aliased: symbol.has(Attribute::Target),
+            is_polymorphic: symbol.is_polymorphic(),
         })
     }
 
@@ -164,10 +200,13 @@ impl<'a> Convention<'a> {
     pub fn hosted(&self, symbol: SymbolId, is_written: bool) -> Result<Parameter> {
         let (ty, rank, found) = (self.resolver.type_of(symbol)?, self.resolver.rank_of(symbol)?, &self.program[symbol]);
 
+        let is_aliased = found.has(Attribute::Target) || found.shares_storage();
         let passing = match rank {
+            _ if found.holds_procedure() => return Ok(Parameter::procedure()),
+            ANY_RANK => Passing::AnyRank,
             0 if ty == Ty::Character(None) => Passing::String,
             0 if found.has(Attribute::Optional) || found.is_indirect() => Passing::Pointer,
-            0 if !is_written && ty.class().is_some() && !found.has(Attribute::Target) => Passing::Value,
+            0 if !is_written && ty.class().is_some() && !is_aliased => Passing::Value,
             0 => Passing::Reference,
             _ => Passing::View { rank, has_bounds: true },
         };
@@ -176,7 +215,8 @@ impl<'a> Convention<'a> {
             ty,
             is_written,
             may_be_shared: self.may_synchronise(symbol),
-            is_aliased: found.has(Attribute::Target) || found.has(Attribute::Equivalenced),
+            is_aliased,
+            is_polymorphic: self.resolver.is_class(symbol),
         })
     }
 }

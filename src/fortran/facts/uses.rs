@@ -34,6 +34,8 @@ pub struct Uses<'a> {
     pub parallel: Vec<usize>,
     /// How many calls have been visited.
     pub calls: usize,
+    /// It is visiting a loop bound that the region does not change.
+    pub is_in_fixed_bound: bool,
 }
 
 impl<'a> Uses<'a> {
@@ -41,7 +43,20 @@ impl<'a> Uses<'a> {
         let (usage, facts, at, locals) =
             (Usage::clone(&function.usage), Facts::default(), function.at, Locals::default());
         let (private, assigned, counters, parallel) = Default::default();
-        Self { function, callees, usage, facts, at, locals, private, assigned, counters, parallel, calls: 0 }
+        Self {
+            function,
+            callees,
+            usage,
+            facts,
+            at,
+            locals,
+            private,
+            assigned,
+            counters,
+            parallel,
+            calls: 0,
+            is_in_fixed_bound: false,
+        }
     }
 
     pub fn scope(&self) -> ScopeId {
@@ -80,8 +95,15 @@ impl<'a> Uses<'a> {
             return selector.iter().for_each(|selector| self.read(selector));
         }
         self.usage.used.insert(symbol);
+        if let Some(pointer) = self.function.followed_pointer(symbol, &self.locals) {
+            (self.usage.follows_pointers, self.usage.has_raw_addresses) = (true, true);
+            return self.mention(pointer);
+        }
         self.facts.shared.extend((!self.private.contains(&symbol)).then_some(symbol));
-        if self.function.site().is_some() && !program[symbol].has(Attribute::Parameter) {
+        if self.function.site().is_some()
+            && !program[symbol].has(Attribute::Parameter)
+            && !program[symbol].holds_procedure()
+        {
             resolver.whole(symbol, program[symbol].name.span).iter().for_each(|whole| self.capture(whole));
         }
     }
@@ -89,6 +111,9 @@ impl<'a> Uses<'a> {
     pub fn capture(&mut self, value: &Value) {
         if !self.facts.captures.contains(value) {
             self.facts.captures.push(value.clone());
+        }
+        if !self.is_in_fixed_bound && !self.facts.beyond_bounds.contains(value) {
+            self.facts.beyond_bounds.push(value.clone());
         }
     }
 
@@ -126,9 +151,17 @@ impl<'a> Uses<'a> {
             ValueKind::Intrinsic(_, Family::Inquiry, _) if value.any(&has_effects) => {}
             ValueKind::Intrinsic(_, Family::Inquiry, _) if value.rank == 0 && resolver.fold(value).is_some() => return,
             ValueKind::Intrinsic("size" | "shape" | "lbound" | "ubound", ..) => self.read_shape(parts.remove(0)),
-            ValueKind::Intrinsic("transfer", ..) => parts.truncate(1),
+            ValueKind::Intrinsic("transfer", ..) => drop(parts.remove(1)),
+            ValueKind::Intrinsic("loc", ..) => {
+                self.usage.has_raw_addresses = true;
+                self.write(parts[0]);
+            }
+            &ValueKind::Procedure(procedure) => {
+                let signature = (self.callees)(&Callee::Known(procedure), value);
+                self.checked(signature).iter().for_each(|own| self.usage.effects.add(&own.effects));
+            }
             ValueKind::Intrinsic("c_loc", ..) => self.write(parts[0]),
-            ValueKind::Structure(_) => self.initialise(value.ty),
+            ValueKind::Structure(parts) if !parts.is_empty() => self.initialise(value.ty),
             ValueKind::Call(callee, actuals) => {
                 let outcome = self.call(value, callee, actuals);
                 self.checked(outcome);
@@ -192,6 +225,9 @@ impl<'a> Uses<'a> {
         let signature = (self.callees)(&resolver.variant_of(callee, self.at)?, call)?;
         (self.usage.calls, self.calls) = (true, self.calls + 1);
         self.usage.effects.add(&signature.effects);
+        if let &Callee::Held(holder, _) = callee {
+            self.mention(holder);
+        }
         if resolver.is_array_function(call) {
             self.read_result_bounds(call);
         }
@@ -243,6 +279,9 @@ impl<'a> Uses<'a> {
         let Function { resolver, program, liveness, .. } = self.function;
         let symbol = &program[id];
         let Some(ty) = resolver.type_of(id).ok().filter(|_| !liveness.persists(id)) else { return };
+        if symbol.cray_pointer.is_some() {
+            return self.read_specification(symbol, None);
+        }
         if symbol.is_indirect() {
             return self.usage.follows_pointers |= symbol.has(Attribute::Pointer);
         }
@@ -271,6 +310,7 @@ impl<'a> Uses<'a> {
                     self.initialise(ty);
                 }
             }
+            () if self.function.followed_pointer(id, &self.locals).is_some() => self.read_specification(symbol, None),
             () if program.is_global(id) => {
                 self.usage.effects.globals.insert(id);
                 self.usage.follows_pointers |= symbol.has(Attribute::Pointer);
@@ -282,7 +322,7 @@ impl<'a> Uses<'a> {
 }
 
 /// Whether a directive in the scope may give its statements to several threads.
-fn shares_work(program: &Program, scope: ScopeId) -> bool {
+pub fn shares_work(program: &Program, scope: ScopeId) -> bool {
     program[scope].body.clone().filter_map(|at| program.directive(at)).any(|own| {
         matches!(own.shape(), Shape::Loop | Shape::Block)
             && !own.has_clause(Tag::Seq)

@@ -1,9 +1,10 @@
 //! Walks the constructs of a function, and decides about each of its loops.
 
-use super::actions;
+use super::clauses::StartedCopy;
 use super::concurrent::{TripCopy, trip_copies, unspecified_locality};
 use super::function::{Counter, Function, Label, Locality, Loop, Sharing, Subject};
 use super::uses::Uses;
+use super::{actions, bounds};
 use crate::directive::{Construct, Model, Tag};
 use crate::fortran::error::Result;
 use crate::fortran::read::{
@@ -28,8 +29,12 @@ pub struct Walk<'a> {
     keeps_counters: bool,
     /// A construct that is open has its own copy of the variable of every loop.
     has_private_counters: bool,
-    /// OpenMP's private copies that have yet to be given the default values of their types.
-    uninitialised: Vec<Value>,
+    /// The private copies that have yet to be set up.
+    unstarted: Vec<StartedCopy>,
+    /// A statement has been visited that may do more than count.
+    has_acted: bool,
+    /// How many branches are open.
+    branches: usize,
 }
 
 impl<'a> Walk<'a> {
@@ -44,7 +49,9 @@ impl<'a> Walk<'a> {
             collapsing: 0,
             keeps_counters: false,
             has_private_counters: false,
-            uninitialised: Vec::new(),
+            unstarted: Vec::new(),
+            has_acted: false,
+            branches: 0,
         }
     }
 
@@ -65,6 +72,9 @@ impl<'a> Walk<'a> {
         let (named, locals) = (self.named.len(), self.uses.locals.0.len());
         self.named.extend(node.name.clone().map(|name| (name, node.at)));
         self.uses.at = node.at;
+        let is_branching = matches!(node.kind, NodeKind::If(_) | NodeKind::Select(..));
+        self.branches += usize::from(is_branching);
+        self.has_acted |= !matches!(node.kind, NodeKind::Do(..) | NodeKind::Directive(..));
         let uses = &mut self.uses;
         match &node.kind {
             NodeKind::Continue | NodeKind::Refused(_) | NodeKind::Return | NodeKind::Stop(_) => {}
@@ -97,13 +107,14 @@ impl<'a> Walk<'a> {
                 actions::open_scope(uses);
                 self.statements(body);
             }
-            NodeKind::Exit(name) => self.leave(name.as_ref(), Label::After),
-            NodeKind::Cycle(name) => self.leave(name.as_ref(), Label::Next),
+            NodeKind::Exit(name) => self.leave(name.as_ref(), Label::After, false),
+            NodeKind::Cycle(name) => self.leave(name.as_ref(), Label::Next, self.function.allocates_components()),
             NodeKind::Goto(label) => self.jump(None, &[*label]),
             NodeKind::ComputedGoto(labels, selector) => self.jump(Some(selector), labels),
             NodeKind::ArithmeticIf(selector, labels) => self.jump(Some(selector), labels),
             NodeKind::Directive(directive, body) => self.construct(directive, body, false),
         }
+        self.branches -= usize::from(is_branching);
         self.named.truncate(named);
         self.uses.locals.0.truncate(locals);
     }
@@ -121,12 +132,12 @@ impl<'a> Walk<'a> {
         self.uses.usage.labels.extend(labels.iter().map(|&label| Label::Statement(label)));
     }
 
-    /// `exit` or `cycle`
-    fn leave(&mut self, name: Option<&Name>, label: fn(usize) -> Label) {
+    /// `exit` or `cycle`. `needs_label` says that code follows the label.
+    fn leave(&mut self, name: Option<&Name>, label: fn(usize) -> Label, needs_label: bool) {
         let innermost = self.loops.last().copied();
         let named = |name| self.named.iter().rev().find(|(own, _)| own == name).map(|(_, at)| *at);
         let Some(target) = name.map_or(innermost, named) else { return };
-        let label = (Some(target) != innermost).then(|| label(target));
+        let label = (needs_label || Some(target) != innermost).then(|| label(target));
         self.uses.usage.labels.extend(label);
         self.uses.facts.exits.insert(self.uses.at, label);
     }
@@ -138,7 +149,7 @@ impl<'a> Walk<'a> {
         let directive = &self.function.with_default_spelt_out(self.uses.at, directive, body);
         if !directive.is_advice() {
             actions::directive(&mut self.uses, directive, is_root);
-            self.uninitialised.extend(self.function.initialised_copies(self.uses.scope(), directive));
+            self.unstarted.extend(self.function.started_copies(self.uses.scope(), directive));
         }
         match (directive.shape(), body) {
             (Shape::Loop, [only]) => self.statement(only, Some(directive), false),
@@ -151,7 +162,7 @@ impl<'a> Walk<'a> {
                 {
                     walk.copy_pointers();
                 }
-                walk.initialise_copies();
+                walk.start_copies();
                 walk.statements(body);
             }),
         }
@@ -160,8 +171,8 @@ impl<'a> Walk<'a> {
     }
 
     /// In a loop that happens on each trip.
-    fn initialise_copies(&mut self) {
-        for copy in std::mem::take(&mut self.uninitialised) {
+    fn start_copies(&mut self) {
+        for StartedCopy { value: copy, .. } in std::mem::take(&mut self.unstarted) {
             self.uses.write(&copy);
             self.uses.read(&copy);
             self.uses.initialise(copy.ty);
@@ -200,14 +211,19 @@ impl<'a> Walk<'a> {
         directive: Option<&Directive>,
         body: &[Node],
     ) -> Result<Loop> {
-        let (function, at, scope) = (self.function, self.uses.at, self.uses.scope());
+        let (function, at, is_collapsed) = (self.function, self.uses.at, self.collapsing > 0);
+        let is_first = !self.has_acted && (is_collapsed || self.loops.len() == self.uses.parallel.len());
+        let place = bounds::Place {
+            is_first,
+            is_once: self.loops.is_empty() || is_collapsed,
+            is_conditional: self.branches > 0,
+        };
         let mut controls =
-            controls.iter().map(|own| function.resolver.control(scope, own)).collect::<Result<Vec<_>>>()?;
+            controls.iter().map(|own| bounds::control(&self.uses, own, place)).collect::<Result<Vec<_>>>()?;
         controls.reverse();
         controls.sort_by_key(|(variable, _)| function.usage.coalescing.contains(&(at, *variable)));
-        controls.iter().flat_map(|(_, bounds)| bounds).for_each(|bound| self.uses.read(bound));
-
-        let mut facts = Loop { has_free_lanes: self.has_free_lanes, ..Loop::default() };
+        controls.iter().flat_map(|(_, bounds)| bounds).for_each(|bound| bounds::read(&mut self.uses, bound));
+        let mut facts = Loop { has_free_lanes: self.has_free_lanes, is_collapsed, ..Loop::default() };
         let is_implied = self.is_combined && function.site().is_some_and(|site| site.concurrent.is_some());
         if let Some(indices) = concurrent.filter(|_| is_implied || (directive.is_none() && function.shares_loops())) {
             facts.locality = unspecified_locality(function, at, indices, body)?;
@@ -229,7 +245,7 @@ impl<'a> Walk<'a> {
             tested.flat_map(|bounds| &bounds[usize::from(function.resolver.integer(&bounds[2]).is_some())..]);
         let promises = directive.is_some_and(|own| self.is_combined || !own.has_clause(Tag::Seq));
         let (writes, has_calls) = (&self.uses.facts.writes[first_write..], self.uses.calls > calls);
-        if tested.any(|bound| function.may_change(bound, writes, has_calls, promises)) {
+        if !is_collapsed && tested.any(|bound| function.may_change(bound, writes, has_calls, promises)) {
             self.uses.usage.variant_bounds.insert(at);
         }
         Ok(facts)
@@ -342,13 +358,16 @@ impl<'a> Walk<'a> {
         let (at, counters) = (self.uses.at, self.uses.counters.len());
         let had_free_lanes = std::mem::replace(&mut self.has_free_lanes, facts.has_free_lanes);
         facts.is_parallel = self.collapsing == 1;
+        facts.ends_nest = self.collapsing <= 1;
         self.collapsing = self.collapsing.saturating_sub(1);
         self.loops.push(at);
         self.uses.counters.extend(facts.counters.iter().map(|counter| (at, counter.variable)));
         if facts.is_parallel {
             facts.copied_scalars = self.copied_scalars(at);
             self.uses.parallel.push(at);
-            self.initialise_copies();
+        }
+        if facts.ends_nest {
+            self.start_copies();
         }
         for &id in &facts.copied_scalars {
             self.uses.mention(id);

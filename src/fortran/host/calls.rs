@@ -73,6 +73,10 @@ fn pass_all(arguments: &[HostArgument], list: &str) -> Vec<String> {
         match argument {
             HostArgument::Value(text) => lines.push(format!("call offramp_pass_value({slot}, ({text}))")),
             HostArgument::Object(object) => lines.extend(pass(object, &slot)),
+            HostArgument::DynamicType(guards, object) => {
+                lines.push(format!("{slot}%value = 0"));
+                lines.extend(guarded(guards, vec![format!("call offramp_pass_type({slot}, {object})")]));
+            }
             HostArgument::Repeated(loops, each) => {
                 lines.extend(["block".into(), format!("integer(8) :: {}", ITERATORS[..loops.len()].join(", "))]);
                 lines.push(format!("{slot}%value = 0"));
@@ -115,6 +119,10 @@ fn pass(Object { text, guards, has_bounds, is_allocatable, located }: &Object, s
             lines
         }
     };
+    guarded(guards, calls)
+}
+
+fn guarded(guards: &[String], calls: Vec<String>) -> Vec<String> {
     guards.iter().rev().enumerate().fold(calls, |inner, (depth, guard)| match &inner[..] {
         [only] if depth == 0 => vec![format!("if ({guard}) {only}")],
         _ => [vec![format!("if ({guard}) then")], inner, vec!["end if".into()]].concat(),

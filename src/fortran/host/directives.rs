@@ -186,7 +186,7 @@ impl Host<'_, '_> {
             self.before_returns(open.at + 1..at, &calls::routine("offramp_close"))?;
         }
         self.rename_components(&open.exposed, open.at + 1..at)?;
-        // A construct that only gfortran can read, such as `select type`, hides the jumps in it.
+        // A construct that only gfortran can read hides the jumps in it.
         let Ok(body) = Blocks::new(self.program, open.at + 1..at).all() else { return Ok(()) };
         match jump_out(&body, &self.program.statements[open.at..at]) {
             Some(jump) => Err(Diagnostic::new(

@@ -6,6 +6,7 @@ use super::cursor::Cursor;
 use super::directive::{Directive, Shape};
 use super::expression::parse;
 use super::program::{Name, Program};
+use super::select::{self, Case};
 use super::tree::{Branch, Expr, Head, Node, NodeKind};
 use crate::diagnostic::{Cause, Diagnostic, Rule};
 use crate::directive::{Model, Tag};
@@ -51,7 +52,7 @@ impl<'a> Blocks<'a> {
         if cursor.assignment().is_some() || Cursor::after_name(&statement.tokens).1.is_some() {
             return None;
         }
-        Some((cursor.eat_any(CLOSERS)?, cursor))
+        Some((cursor.eat_any(CLOSERS).or_else(|| cursor.eat_any(select::GUARDS))?, cursor))
     }
 
     /// Reads up to a closing statement or directive, or through the statement labelled `last`.
@@ -105,7 +106,7 @@ impl<'a> Blocks<'a> {
         if tokens.is_empty() {
             return Err(unreadable(span, "statement"));
         }
-        let keywords = "if selectcase where forall associate block do";
+        let keywords = "if selectcase selecttype selectrank where forall associate block do";
         let is_while = cursor.peek() == "dowhile";
         let keyword = if cursor.assignment().is_some() { None } else { cursor.eat_any(keywords) };
         match keyword {
@@ -134,6 +135,9 @@ impl<'a> Blocks<'a> {
         let span = self.span(at);
         if keyword == "selectcase" {
             return Ok(NodeKind::Select(parse(header, span)?, self.cases(at)?));
+        }
+        if keyword.starts_with("select") {
+            return select::chain(self.program, at, header, self.guarded(at)?);
         }
         if keyword == "if"
             && let Some(&[negative, zero, positive]) = action::labels(rest.rest).as_deref()
@@ -170,6 +174,19 @@ impl<'a> Blocks<'a> {
         }
         self.close("endselect", opened)?;
         Ok(branches)
+    }
+
+    fn guarded(&mut self, opened: usize) -> Result<Vec<Case<'a>>> {
+        let mut cases = Vec::new();
+        while let Some((keyword, mut cursor)) =
+            self.closer().filter(|(found, _)| select::GUARDS.split(' ').any(|own| own == *found))
+        {
+            let at = self.at;
+            self.at += 1;
+            cases.push(Case { at, keyword, inside: cursor.group().unwrap_or_default(), body: self.body(None)? });
+        }
+        self.close("endselect", opened)?;
+        Ok(cases)
     }
 
     fn loop_body(&mut self, last: Option<u32>, opened: usize) -> Result<Vec<Node>> {

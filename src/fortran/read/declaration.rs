@@ -2,8 +2,8 @@
 
 use super::cursor::{Cursor, find, split};
 use super::expression::{character_spec, expression, type_spec};
-use super::program::{Attribute, Dimension, Name, Program, RecordId, Role, ScopeId, Upper};
-use super::tree::{Expr, ExprKind, TypeSpec};
+use super::program::{Attribute, Dimension, Name, Program, RecordId, Role, ScopeId, SymbolId, Upper};
+use super::tree::{Class, Expr, ExprKind, KindSpec, TypeSpec};
 use crate::fortran::prescan::{Token, TokenKind, span_of, spell};
 
 const ATTRIBUTES: &str = "parameter allocatable pointer target contiguous optional value intent save external dimension \
@@ -31,6 +31,10 @@ fn dimensions(tokens: &[Token]) -> Option<Vec<Dimension>> {
         Some(Dimension { lower: if lower.is_empty() { None } else { Some(expression(lower)?) }, upper })
     };
     split(tokens, ",").into_iter().map(dimension).collect()
+}
+
+fn is_assumed_rank(dimensions: &[Token]) -> bool {
+    &*key(dimensions) == ".."
 }
 
 /// The variables that a list of `data` objects lies in.
@@ -85,6 +89,7 @@ impl Shared {
                         "out" => self.attributes.push(Attribute::Out),
                         _ => {}
                     },
+                    "dimension" if inside.is_some_and(is_assumed_rank) => self.attributes.push(Attribute::AssumedRank),
                     "dimension" => self.dimensions = dimensions(inside.unwrap_or_default())?,
                     "bind" => self.binding = Some(binding_name(inside?)),
                     "public" | "private" => self.is_public = Some(word == "public"),
@@ -139,7 +144,7 @@ impl Program {
     }
 
     fn typed(&mut self, ty: TypeSpec, mut cursor: Cursor, scope: ScopeId, record: Option<RecordId>) -> Option<()> {
-        let attributes = Vec::from_iter(matches!(ty, TypeSpec::Procedure).then_some(Attribute::External));
+        let attributes = Vec::from_iter(matches!(ty, TypeSpec::Procedure(_)).then_some(Attribute::External));
         let mut shared = Shared { ty: Some(ty), attributes, ..Shared::default() };
         while cursor.eat(",") && find(cursor.rest, "::").is_some() {
             shared.attribute(&mut cursor)?;
@@ -150,8 +155,11 @@ impl Program {
 
     fn attribute_statement(&mut self, mut cursor: Cursor, scope: ScopeId) -> Option<()> {
         let mut shared = Shared::default();
-        let is_pointer_pair = { cursor }.eat("pointer(");
-        shared.attribute(&mut cursor).filter(|()| !is_pointer_pair)?;
+        if { cursor }.eat("pointer(") {
+            cursor.name();
+            return split(cursor.rest, ",").into_iter().try_for_each(|pair| self.cray_pointer(pair, scope));
+        }
+        shared.attribute(&mut cursor)?;
         cursor.eat("::");
         let entities = split(cursor.rest, ",");
         if let Some(is_public) = shared.is_public {
@@ -178,6 +186,16 @@ impl Program {
         Some(())
     }
 
+    /// `(` pointer `,` pointee `)`
+    fn cray_pointer(&mut self, pair: &[Token], scope: ScopeId) -> Option<()> {
+        let [[pointer], pointee] = split(Cursor::new(pair).group()?, ",")[..] else { return None };
+        self.entity(pointee, &Shared::default(), scope, None)?;
+        let (pointer, pointee) = (self.declare(scope, pointer), self.declare(scope, &pointee[0]));
+        self[pointer].ty.get_or_insert(TypeSpec::Intrinsic(Class::Integer, KindSpec::Bytes(8)));
+        self[pointee].cray_pointer = Some(pointer);
+        Some(())
+    }
+
     /// name (`(` dimensions `)`)? (`*` length)? (`=` value | `/` values `/`)?
     fn entity(&mut self, tokens: &[Token], shared: &Shared, scope: ScopeId, record: Option<RecordId>) -> Option<()> {
         let mut cursor = Cursor::new(tokens);
@@ -195,7 +213,11 @@ impl Program {
             symbol.binding = Some(binding.clone().unwrap_or_else(|| name.text.to_string()));
         }
         match cursor.group() {
-            Some(inside) => symbol.dimensions = dimensions(inside)?,
+            Some(inside) if is_assumed_rank(inside) => symbol.attributes.push(Attribute::AssumedRank),
+            Some(inside) => {
+                symbol.attributes.retain(|&own| own != Attribute::AssumedRank);
+                symbol.dimensions = dimensions(inside)?;
+            }
             None if shared.dimensions.is_empty() => {}
             None => symbol.dimensions = shared.dimensions.clone(),
         }
@@ -225,10 +247,13 @@ impl Program {
             "include" => self[scope].missing_include = Some(spell(cursor.rest)),
             "equivalence" => {
                 for group in split(cursor.rest, ",") {
-                    for item in split(Cursor::new(group).group()?, ",") {
+                    let items = split(Cursor::new(group).group()?, ",");
+                    for item in &items {
                         let symbol = self.declare(scope, item.first()?);
                         self[symbol].attributes.push(Attribute::Equivalenced);
                     }
+                    let set = items.into_iter().map(expression).collect::<Option<_>>()?;
+                    self[scope].equivalences.push(set);
                 }
             }
             "data" => {
@@ -287,6 +312,19 @@ impl Program {
             }
         }
         Some(())
+    }
+
+    /// What is equivalenced to a member of a common block lies in that block.
+    pub(super) fn extend_commons(&mut self, scope: ScopeId) {
+        let members = |set: &Vec<Expr>| set.iter().filter_map(|item| self.lookup(scope, &item.root()?.text)).collect();
+        let sets: Vec<Vec<_>> = self[scope].equivalences.iter().map(members).collect();
+        let is_mixed = |program: &Self, set: &[SymbolId]| {
+            set.iter().any(|&id| program[id].common.is_some()) && set.iter().any(|&id| program[id].common.is_none())
+        };
+        while let Some(set) = sets.iter().find(|set| is_mixed(self, set)) {
+            let block = set.iter().find_map(|&id| self[id].common.clone());
+            set.iter().for_each(|&id| self[id].common.clone_from(&block));
+        }
     }
 
     fn common(&mut self, mut cursor: Cursor, scope: ScopeId) -> Option<()> {

@@ -266,7 +266,7 @@ pub fn type_spec(cursor: &mut Cursor) -> Option<TypeSpec> {
         "doublecomplex" => TypeSpec::Intrinsic(Class::Complex, KindSpec::Double),
         "byte" => TypeSpec::Intrinsic(Class::Integer, KindSpec::Bytes(1)),
         "character" => character_spec(&mut ahead)?,
-        "procedure" => ahead.group().map(|_| TypeSpec::Procedure)?,
+        "procedure" => TypeSpec::Procedure(ahead.group()?.first().cloned()),
         keyword => match ahead.group()? {
             [name]
                 if name.kind == TokenKind::Name

@@ -4,6 +4,7 @@
 //! host code may hold anything that gfortran accepts.
 
 mod action;
+mod bindings;
 mod block;
 mod cursor;
 mod declaration;
@@ -13,6 +14,7 @@ mod marks;
 mod names;
 mod phrase;
 mod program;
+mod select;
 mod summaries;
 mod tree;
 mod unit;
@@ -31,6 +33,6 @@ pub use program::{
 };
 pub use summaries::summaries;
 pub use tree::{
-    Argument, Branch, Class, Control, Expr, ExprKind, Head, Indices, KindSpec, Memory, Node, NodeKind, TypeSpec,
+    Argument, Branch, Class, Control, Expr, ExprKind, Guard, Head, Indices, KindSpec, Memory, Node, NodeKind, TypeSpec,
 };
 pub use unit::{ITERATORS, Modules, read};

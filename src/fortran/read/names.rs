@@ -157,6 +157,8 @@ impl Program {
             binding: None,
             common: None,
             routine: None,
+            interface: None,
+            cray_pointer: None,
         });
         SymbolId(self.symbols.len() - 1)
     }

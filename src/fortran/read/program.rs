@@ -48,7 +48,7 @@ pub enum ScopeKind {
     Procedure,
     /// A procedure's interface body.
     Interface,
-    /// `block`, `associate`, and a branch of `select type`.
+    /// `block`, `associate`, and a branch of `select type` or `select rank`.
     Construct,
 }
 
@@ -67,6 +67,8 @@ pub struct Scope {
     /// Under `/name/`.
     pub commons: HashMap<Name, Vec<SymbolId>>,
     pub common_bindings: HashMap<Name, String>,
+    /// The sets of its `equivalence` statements, in order.
+    pub equivalences: Vec<Vec<Expr>>,
     pub saves_all: bool,
     /// From its first statement through its last.
     pub statements: Range<usize>,
@@ -110,6 +112,10 @@ pub struct Symbol {
     pub common: Option<Name>,
     /// For an external procedure with no interface, the statement of its `routine` directive.
     pub routine: Option<usize>,
+    /// The interface body of a dummy procedure.
+    pub interface: Option<ScopeId>,
+    /// The Cray pointer that holds its address.
+    pub cray_pointer: Option<SymbolId>,
 }
 
 #[derive(Clone)]
@@ -145,6 +151,10 @@ pub enum Attribute {
     Volatile,
     /// Other names stand for its storage.
     Equivalenced,
+    /// `(..)`
+    AssumedRank,
+    /// It is the associate name of a `rank` case, whose rank its dimensions give.
+    Ranked,
     /// No statement declares it.
     Implicit,
     /// OpenACC's `declare` gives it a device copy.
@@ -195,6 +205,8 @@ pub struct Binding {
     /// Specific procedures or, for a generic binding, other bindings.
     pub targets: Vec<Name>,
     pub is_generic: bool,
+    /// That of a deferred binding, which has no procedure.
+    pub interface: Option<Name>,
     /// No extension can override it.
     pub is_final: bool,
     pub pass: Pass,
@@ -276,6 +288,16 @@ impl Symbol {
 
     pub fn is_assumed_size(&self) -> bool {
         self.dimensions.last().is_some_and(|last| matches!(last.upper, Upper::Assumed))
+    }
+
+    /// Whether `equivalence` or a Cray pointer lays it over other variables.
+    pub fn shares_storage(&self) -> bool {
+        self.has(Attribute::Equivalenced) || self.cray_pointer.is_some()
+    }
+
+    /// Whether it is a dummy procedure or a procedure pointer.
+    pub fn holds_procedure(&self) -> bool {
+        self.has(Attribute::External) && (self.has(Attribute::Dummy) || self.has(Attribute::Pointer))
     }
 
     pub fn is_polymorphic(&self) -> bool {

@@ -29,6 +29,15 @@ pub enum ExprKind {
     /// `lower:upper:stride`
     Triplet([Option<Expr>; 3]),
     Star,
+    /// Whether the selector of `select type` or `select rank` takes this branch.
+    Guard(Expr, Guard),
+}
+
+#[derive(Clone)]
+pub enum Guard {
+    /// `type is`, or for a polymorphic type `class is`.
+    Type(TypeSpec),
+    Rank(Expr),
 }
 
 #[derive(Clone)]
@@ -73,7 +82,8 @@ pub enum TypeSpec {
     Unlimited,
     /// `type(*)`
     Opaque,
-    Procedure,
+    /// Holds the name of its interface.
+    Procedure(Option<Token>),
 }
 
 #[derive(Clone)]
@@ -99,7 +109,10 @@ impl Expr {
             ExprKind::Apply(base, arguments) => {
                 [base].into_iter().chain(arguments.iter().map(|own| &own.value)).collect()
             }
-            ExprKind::Component(only, _) | ExprKind::Unary(_, only) | ExprKind::Paren(only) => vec![only],
+            ExprKind::Component(only, _)
+            | ExprKind::Unary(_, only)
+            | ExprKind::Paren(only)
+            | ExprKind::Guard(only, _) => vec![only],
             ExprKind::Binary(_, left, right) | ExprKind::Complex(left, right) => vec![left, right],
             ExprKind::Constructor(ty, items) => {
                 let parameter = match ty {
@@ -149,6 +162,7 @@ impl fmt::Display for Expr {
             ExprKind::Triplet([lower, upper, None]) => write!(f, "{}:{}", part(lower), part(upper)),
             ExprKind::Triplet([lower, upper, stride]) => write!(f, "{}:{}:{}", part(lower), part(upper), part(stride)),
             ExprKind::Star => write!(f, "*"),
+            ExprKind::Guard(selector, _) => write!(f, "{selector}"),
         }
     }
 }
@@ -171,7 +185,7 @@ pub enum NodeKind {
     /// Holds where it stands too, which may be in an `if` statement.
     Memory(Memory, Span),
     Call(Expr),
-    /// An `else` has no condition.
+    /// An `else` has no condition. `select type` and `select rank` are read as this too.
     If(Vec<Branch<Option<Expr>>>),
     /// `case default` has no values.
     Select(Expr, Vec<Branch<Vec<Expr>>>),

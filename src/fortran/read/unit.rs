@@ -1,5 +1,6 @@
 //! Follows program units, interfaces, types and scoping constructs through a file's statements.
 
+use super::bindings::bindings;
 use super::cursor;
 use super::cursor::{Cursor, split};
 use super::declaration::{binding_name, key};
@@ -8,8 +9,9 @@ use super::expression::{parse, type_spec};
 use super::names::Evidence;
 use super::phrase::{Phrase, phrases};
 use super::program::{
-    Attribute, Binding, Name, Pass, Program, Record, RecordId, Role, Scope, ScopeId, ScopeKind, SymbolId, Use,
+    Attribute, Dimension, Name, Program, Record, RecordId, Role, Scope, ScopeId, ScopeKind, SymbolId, Upper, Use,
 };
+use super::select::guarded_type;
 use super::tree::{Class, Expr, ExprKind, KindSpec, TypeSpec};
 use crate::fortran::module_file::Names;
 use crate::fortran::prescan::{Statement, Token, TokenKind, span_of};
@@ -26,7 +28,7 @@ enum Open {
     Interface(Option<SymbolId>),
     Type(RecordId),
     Enum(Option<Expr>),
-    /// Holds the associate name and selector of a `select type`.
+    /// Holds the associate name and selector of a `select type` or `select rank`.
     Select(Option<(Token, Expr)>),
 }
 
@@ -51,6 +53,7 @@ pub fn read(program: &mut Program, statements: Vec<Statement>, modules: &mut Mod
         reader.program.scope_of[at] = reader.scope();
         if statement.model.is_some() { reader.directive(&statement) } else { reader.statement(&statement.tokens) }
     }
+    (file.0..program.scopes.len()).for_each(|scope| program.extend_commons(ScopeId(scope)));
     program.declare_implied(range.clone());
     for at in range {
         program.mark_declared(at);
@@ -240,11 +243,13 @@ impl Reader<'_, '_> {
         let symbol = self.program.add_symbol(outer, name, Role::Procedure(scope));
         let known = self.program[outer].names.get(&name.text).map(|&known| &self.program[known]);
         let is_dummy = known.is_some_and(|known| known.has(Attribute::Dummy));
-        let key = if known.is_some_and(|known| matches!(known.role, Role::Generic(_))) {
-            format!("specific {}", name.text).into()
-        } else {
-            name.text.clone()
-        };
+        let is_generic = known.is_some_and(|known| matches!(known.role, Role::Generic(_)));
+        if is_dummy {
+            let dummy = self.program.declare(outer, name);
+            self.program[dummy].interface = Some(scope);
+            self.program[dummy].attributes.push(Attribute::External);
+        }
+        let key = if is_generic { format!("specific {}", name.text).into() } else { name.text.clone() };
         if outer != self.file && !is_dummy {
             self.program[outer].names.insert(key, symbol);
         }
@@ -434,7 +439,8 @@ impl Reader<'_, '_> {
     }
 
     fn construct(&mut self, mut cursor: Cursor) -> Option<()> {
-        let keyword = cursor.eat_any("block associate selectcase selecttype selectrank typeis classis classdefault")?;
+        let keyword = cursor
+            .eat_any("block associate selectcase selecttype selectrank typeis classis classdefault rankdefault rank")?;
         self.executable();
         let inside = cursor.group().unwrap_or_default();
         let association = |entry: &[Token]| {
@@ -451,14 +457,14 @@ impl Reader<'_, '_> {
                     self.program[symbol].role = role.unwrap_or(Role::Unreadable(span_of(entry)));
                 }
             }
-            "selectcase" | "selectrank" => self.open.push(Open::Select(None)),
-            "selecttype" => self.open.push(Open::Select(association(inside))),
-            guard => self.type_guard(guard, inside),
+            "selectcase" => self.open.push(Open::Select(None)),
+            "selecttype" | "selectrank" => self.open.push(Open::Select(association(inside))),
+            guard => self.guard(guard, inside),
         }
         Some(())
     }
 
-    fn type_guard(&mut self, guard: &str, inside: &[Token]) {
+    fn guard(&mut self, guard: &str, inside: &[Token]) {
         if matches!(self.open[..], [.., Open::Select(_), Open::Scope(_)]) {
             self.leave();
         }
@@ -466,10 +472,30 @@ impl Reader<'_, '_> {
         let (name, selector) = (name.clone(), selector.clone());
         let scope = self.enter(ScopeKind::Construct, None);
         let symbol = self.program.declare(scope, &name);
-        let derived =
-            inside.first().map(|name| TypeSpec::Derived { name: name.clone(), is_polymorphic: guard == "classis" });
+        let origin = selector.name().and_then(|name| self.program.lookup(self.program[scope].parent?, &name.text));
         self.program[symbol].role = Role::Alias(selector);
-        self.program[symbol].ty = type_spec(&mut Cursor::new(inside)).or(derived);
+        if guard != "rank" {
+            self.program[symbol].ty = guarded_type(guard, inside);
+            return;
+        }
+        let (dimensions, is_readable) = match inside {
+            [star] if &*star.text == "*" => (vec![Dimension { lower: None, upper: Upper::Assumed }], true),
+            _ => {
+                let rank = key(inside).parse::<u8>();
+                (
+                    vec![Dimension { lower: None, upper: Upper::Deferred }; rank.clone().unwrap_or(0).into()],
+                    rank.is_ok(),
+                )
+            }
+        };
+        let is_kept = |own: &&Attribute| matches!(own, Attribute::Allocatable | Attribute::Pointer | Attribute::Target);
+        let kept: Vec<_> =
+            origin.iter().flat_map(|&origin| &self.program[origin].attributes).filter(is_kept).copied().collect();
+        let symbol = &mut self.program[symbol];
+        (symbol.dimensions, symbol.attributes) = (dimensions, [kept, vec![Attribute::Ranked]].concat());
+        if !is_readable {
+            symbol.role = Role::Unreadable(symbol.name.span);
+        }
     }
 
     /// name(dummies) = value, before any executable statement, where the name is no array.
@@ -493,34 +519,4 @@ impl Reader<'_, '_> {
         self.program[symbol].role = role.unwrap_or(Role::Unreadable(span_of(target)));
         Some(())
     }
-}
-
-/// (`procedure` | `generic`) (`(` interface `)`)? attributes `::` (name (`=>` targets)?),+
-fn bindings(mut cursor: Cursor) -> Option<Vec<Binding>> {
-    if cursor.eat("final") {
-        return Some(vec![Binding {
-            name: "final procedure".into(),
-            targets: Vec::new(),
-            is_generic: false,
-            is_final: false,
-            pass: Pass::No,
-        }]);
-    }
-    let is_generic = cursor.eat_any("procedure generic")? == "generic";
-    cursor.group();
-    let colons = cursor::find(cursor.rest, "::");
-    let attributes = phrases(Cursor::new(&cursor.rest[..colons.unwrap_or(0)])).ok()?;
-    let pass = attributes.iter().find_map(|attribute| match (&*attribute.name, attribute.tokens()) {
-        ("nopass", _) => Some(Pass::No),
-        ("pass", [name]) => Some(Pass::Named(name.text.clone())),
-        _ => None,
-    });
-    let is_final = attributes.iter().any(|attribute| &*attribute.name == "non_overridable");
-    let list = &cursor.rest[colons.map_or(0, |at| at + 1)..];
-    let binding = |entry: &[Token]| {
-        let sides = split(entry, "=>");
-        let targets = split(sides.last()?, ",").into_iter().map(key).collect();
-        Some(Binding { name: key(sides[0]), targets, is_generic, is_final, pass: pass.clone().unwrap_or(Pass::First) })
-    };
-    if is_generic { vec![list] } else { split(list, ",") }.into_iter().map(binding).collect()
 }

@@ -3,12 +3,11 @@
 use super::expression::elemental_rank;
 use super::resolver::Resolver;
 use super::ty::Ty;
-use super::value::{Callee, Value, ValueKind};
+use super::value::{ANY_RANK, Callee, Value, ValueKind};
 use crate::fortran::error::{Result, invalid, unsupported};
 use crate::fortran::prescan::Token;
 use crate::fortran::read::{
-    Argument, Attribute, Binding, Evidence, Expr, ExprKind, Name, Pass, RecordId, Role, ScopeId, ScopeKind, SymbolId,
-    Upper,
+    Argument, Attribute, Evidence, Expr, ExprKind, Name, RecordId, Role, ScopeId, ScopeKind, SymbolId, TypeSpec, Upper,
 };
 use crate::source::Span;
 
@@ -51,7 +50,7 @@ impl Resolver<'_> {
                 self.undeclared(scope, name)
             });
         }
-        let actual = |argument: &Argument| Ok((argument.keyword.clone(), self.value(scope, &argument.value)?));
+        let actual = |argument: &Argument| Ok((argument.keyword.clone(), self.actual(scope, &argument.value)?));
         let actuals = arguments.iter().map(actual).collect::<Result<Vec<_>>>()?;
         match &*callee.kind {
             ExprKind::Name(name) => self.call_by_name(scope, name, &actuals, span, is_function),
@@ -77,6 +76,13 @@ impl Resolver<'_> {
             Role::Procedure(procedure) => program[procedure].kind == ScopeKind::Procedure,
             ref role => matches!(role, Role::StatementFunction(..)),
         });
+        if let Some(id) = symbol.filter(|&id| program[id].holds_procedure()) {
+            let Some(interface) = self.interface_of(id) else {
+                return self.external_call(scope, name, actuals, span, is_function);
+            };
+            let call = self.call_as(Callee::Held(id, Some(interface)), interface, actuals, span)?;
+            return call.ok_or_else(|| invalid(span, format!("these arguments do not suit `{}`", name.spelling)));
+        }
         if !has_body && let Some(query) = self.runtime_query(&name.text, actuals, span) {
             return Ok(query);
         }
@@ -94,8 +100,9 @@ impl Resolver<'_> {
             Some((id, Role::StatementFunction(dummies, body))) => {
                 return self.inlined(id, dummies, body, actuals, span);
             }
-            Some((id, _)) if program[id].has(Attribute::Dummy) || program[id].has(Attribute::Pointer) => {
-                return Err(unsupported(span, format_args!("a call through `{}`", name.spelling)));
+            Some((id, _)) if program[id].has(Attribute::Dummy) => {
+                let refusal = unsupported(span, format_args!("a call through `{}`", name.spelling));
+                return Err(refusal.help("declare it `external`, or give it an interface"));
             }
             Some((_, Role::Unreadable(_))) => {
                 return Err(unsupported(span, format_args!("this call of `{}`", name.spelling)));
@@ -146,15 +153,41 @@ impl Resolver<'_> {
     }
 
     pub fn is_impure_call(&self, value: &Value) -> bool {
-        match &*value.kind {
-            ValueKind::Call(Callee::Known(procedure), _) => !self.program[*procedure].is_pure,
-            kind => matches!(kind, ValueKind::Call(..)),
-        }
+        matches!(*value.kind, ValueKind::Call(..)) && value.interface().is_none_or(|own| !self.program[own].is_pure)
     }
 
     pub fn is_array_function(&self, value: &Value) -> bool {
-        value.rank > 0
-            && matches!(*value.kind, ValueKind::Call(Callee::Known(procedure), _) if !self.program[procedure].is_elemental)
+        value.rank > 0 && value.interface().is_some_and(|own| !self.program[own].is_elemental)
+    }
+
+    /// That of a dummy procedure or a procedure pointer.
+    pub fn interface_of(&self, id: SymbolId) -> Option<ScopeId> {
+        let symbol = &self.program[id];
+        let Some(TypeSpec::Procedure(Some(name))) = &symbol.ty else { return symbol.interface };
+        self.procedure_named(symbol.scope, &name.text)
+            .or_else(|| self.program[self.program.lookup(symbol.scope, &name.text)?].interface)
+    }
+
+    /// An actual argument may be a procedure, or have any rank.
+    pub(super) fn actual(&self, scope: ScopeId, expr: &Expr) -> Result<Value> {
+        let Some(id) = expr.name().and_then(|name| self.program.lookup(scope, &name.text)) else {
+            return self.value(scope, expr);
+        };
+        let symbol = &self.program[id];
+        let procedure = match symbol.role {
+            Role::Procedure(procedure) => Some(procedure),
+            _ if symbol.has(Attribute::External) && !symbol.holds_procedure() => {
+                self.program.externals.get(&symbol.name.text).copied()
+            }
+            _ => None,
+        };
+        match procedure {
+            Some(procedure) => Ok(Value::new(ValueKind::Procedure(procedure), Ty::Opaque, 0, expr.span)),
+            None if self.rank_of(id) == Ok(ANY_RANK) => {
+                Ok(Value::new(ValueKind::Variable(id), self.type_of(id)?, ANY_RANK, expr.span))
+            }
+            None => self.value(scope, expr),
+        }
     }
 
     fn external_call(
@@ -174,10 +207,15 @@ impl Resolver<'_> {
         let ty = match spec {
             _ if is_foreign => return Err(self.undeclared(scope, name)),
             _ if !is_function => Ty::Opaque,
+            Some(TypeSpec::Procedure(_)) | None => {
+                return Err(unsupported(span, format_args!("the function `{}`", name.spelling)));
+            }
             Some(spec) => self.specified(scope, &spec)?,
-            None => return Err(unsupported(span, format_args!("the function `{}`", name.spelling))),
         };
-        let callee = Callee::External(name.text.clone(), symbol.and_then(|symbol| self.program[symbol].routine));
+        let callee = match symbol {
+            Some(id) if self.program[id].holds_procedure() => Callee::Held(id, None),
+            _ => Callee::External(name.text.clone(), symbol.and_then(|symbol| self.program[symbol].routine)),
+        };
         Ok(Value::new(
             ValueKind::Call(callee, actuals.iter().map(|(_, value)| Some(value.clone())).collect()),
             ty,
@@ -225,9 +263,11 @@ impl Resolver<'_> {
         arrange(&names, actuals)
     }
 
-    fn has_ranks_of(&self, procedure: ScopeId, actuals: &[Actual]) -> bool {
+    pub(super) fn has_ranks_of(&self, procedure: ScopeId, actuals: &[Actual]) -> bool {
         let fits = |(&dummy, actual): (&SymbolId, &Option<Value>)| {
-            actual.as_ref().is_none_or(|actual| actual.rank == self.program[dummy].dimensions.len())
+            actual
+                .as_ref()
+                .is_none_or(|actual| self.rank_of(dummy).is_ok_and(|rank| [actual.rank, ANY_RANK].contains(&rank)))
         };
         let all_fit = |arranged: Vec<_>| self.program[procedure].dummies.iter().zip(&arranged).all(fits);
         self.program[procedure].is_elemental || self.arranged(procedure, actuals).is_some_and(all_fit)
@@ -235,9 +275,20 @@ impl Resolver<'_> {
 
     /// `None` if the arguments do not suit the procedure.
     fn specific_call(&self, procedure: ScopeId, actuals: &[Actual], span: Span) -> Result<Option<Value>> {
+        self.call_as(Callee::Known(procedure), procedure, actuals, span)
+    }
+
+    /// The same for a callee that has the interface of `procedure`.
+    pub(super) fn call_as(
+        &self,
+        callee: Callee,
+        procedure: ScopeId,
+        actuals: &[Actual],
+        span: Span,
+    ) -> Result<Option<Value>> {
         let scope = &self.program[procedure];
-        let Some(mut arguments) = self.arranged(procedure, actuals) else { return Ok(None) };
-        for (&dummy, argument) in scope.dummies.iter().zip(&mut arguments) {
+        let Some(arguments) = self.arranged(procedure, actuals) else { return Ok(None) };
+        for (&dummy, argument) in scope.dummies.iter().zip(&arguments) {
             let Some(actual) = argument else {
                 if self.program[dummy].has(Attribute::Optional) {
                     continue;
@@ -245,21 +296,18 @@ impl Resolver<'_> {
                 return Ok(None);
             };
             let ty = self.type_of(dummy)?;
-            if let Some(record) = actual.ty.record().filter(|_| self.program[dummy].is_polymorphic()) {
-                for ancestor in self
-                    .ancestors(record)
-                    .take_while(|&ancestor| Ty::Record(ancestor) != ty && self.program[ancestor].is_extended)
-                {
-                    *actual = self.member(actual.clone(), self.program[ancestor].components[0], actual.span)?;
-                }
+            if self.program[dummy].is_polymorphic() && self.extends(actual.ty, ty) {
+                continue;
             }
             let is_sequence =
                 self.program[dummy].dimensions.first().is_some_and(|first| !matches!(first.upper, Upper::Deferred));
-            if is_sequence
-                && actual.ty.shares_parts_with(ty)
-                && self.program.externals.values().any(|&own| own == procedure)
-            {
+            let is_external =
+                matches!(callee, Callee::Known(_)) && self.program.externals.values().any(|&own| own == procedure);
+            if is_sequence && is_external && actual.ty.class().is_some() && ty.class().is_some() {
                 continue;
+            }
+            if self.program[dummy].holds_procedure() && actual.ty != Ty::Opaque {
+                return Ok(None);
             }
             if actual.ty != ty && !matches!((actual.ty, ty), (Ty::Character(_), Ty::Character(_)) | (_, Ty::Opaque)) {
                 return Ok(None);
@@ -270,7 +318,7 @@ impl Resolver<'_> {
             true => elemental_rank(arguments.iter().flatten(), span)?,
             false => scope.result.map_or(0, |result| self.program[result].dimensions.len()),
         };
-        Ok(Some(Value::new(ValueKind::Call(Callee::Known(procedure), arguments), ty, rank, span)))
+        Ok(Some(Value::new(ValueKind::Call(callee, arguments), ty, rank, span)))
     }
 
     /// A defined operator or assignment, from an interface or a binding.
@@ -291,63 +339,6 @@ impl Resolver<'_> {
                 call.children().get(position).is_some_and(|own| own.prefixes().any(|part| part == operand))
             };
             if let Some(call) = self.bound_call(operand, name, &others, span)?.filter(keeps_order) {
-                return Ok(Some(call));
-            }
-        }
-        Ok(None)
-    }
-
-    fn bindings(&self, ty: Ty, name: &str) -> Vec<(ScopeId, &Binding)> {
-        let records =
-            ty.record().into_iter().flat_map(|record| self.ancestors(record)).map(|record| &self.program[record]);
-        let all = records.flat_map(|record| record.bindings.iter().map(|binding| (record.scope, binding)));
-        all.filter(|(_, binding)| &*binding.name == name).collect()
-    }
-
-    pub fn is_bound(&self, ty: Ty, name: &str) -> bool {
-        !self.bindings(ty, name).is_empty()
-    }
-
-    /// Whether the type, or that of a part of it, has a binding of this name.
-    pub fn binds_within(&self, ty: Ty, name: &str) -> bool {
-        let binds = |&id: &SymbolId| {
-            let inner = || self.nested(self.program[id].name.span, || Ok(self.binds_within(self.type_of(id)?, name)));
-            !self.program[id].is_indirect() && inner().unwrap_or(false)
-        };
-        self.is_bound(ty, name) || ty.record().is_some_and(|record| self.program[record].components.iter().any(binds))
-    }
-
-    fn bound_call(&self, object: &Value, name: &str, actuals: &[Actual], span: Span) -> Result<Option<Value>> {
-        let named = self.bindings(object.ty, name);
-        let generic = named.iter().filter(|(_, binding)| binding.is_generic).flat_map(|(_, binding)| &binding.targets);
-        let mut specifics: Vec<_> =
-            generic.filter_map(|target| self.bindings(object.ty, target).first().copied()).collect();
-        let is_generic = !specifics.is_empty();
-        specifics.extend(named.first().filter(|_| !is_generic));
-        let last_name = object.prefixes().find_map(Value::symbol);
-        let may_be_overridden = specifics.iter().any(|(_, binding)| !binding.is_final);
-        if may_be_overridden && last_name.is_some_and(|symbol| self.program[symbol].is_polymorphic()) {
-            return Err(unsupported(span, "a call that depends on the dynamic type of a `class` object")
-                .help("declare the binding `non_overridable`, or call the procedure by its own name"));
-        }
-        for (scope, binding) in specifics {
-            let Some(procedure) = binding.targets.first().and_then(|target| self.procedure_named(scope, target)) else {
-                continue;
-            };
-            let mut actuals = actuals.to_vec();
-            let dummies = &self.program[procedure].dummies;
-            let position = match &binding.pass {
-                Pass::First => Some(0),
-                Pass::Named(name) => dummies.iter().position(|&dummy| self.program[dummy].name.text == *name),
-                Pass::No => None,
-            };
-            if let Some((position, &dummy)) = position.and_then(|position| Some((position, dummies.get(position)?))) {
-                actuals
-                    .insert(position.min(actuals.len()), (Some(self.program[dummy].name.text.clone()), object.clone()));
-            }
-            if (!is_generic || self.has_ranks_of(procedure, &actuals))
-                && let Some(call) = self.specific_call(procedure, &actuals, span)?
-            {
                 return Ok(Some(call));
             }
         }

@@ -3,10 +3,12 @@
 use super::constant::Scalar;
 use super::resolver::Resolver;
 use super::ty::Ty;
-use super::value::{Family, Subscript, Value, ValueKind};
+use super::value::{ANY_RANK, Family, Subscript, Value, ValueKind};
 use crate::fortran::error::{Result, invalid, unsupported};
 use crate::fortran::prescan::Token;
-use crate::fortran::read::{Argument, Attribute, Class, Control, Expr, ExprKind, Name, Role, ScopeId, SymbolId};
+use crate::fortran::read::{
+    Argument, Attribute, Class, Control, Expr, ExprKind, Guard, Name, Role, ScopeId, SymbolId, TypeSpec,
+};
 use crate::source::Span;
 
 impl Resolver<'_> {
@@ -45,9 +47,28 @@ impl Resolver<'_> {
                     .ok_or_else(|| invalid(span, "this constructor has no type"))?;
                 Ok(Value::new(ValueKind::Constructor(items), ty, 1, span))
             }
+            ExprKind::Guard(selector, guard) => self.guard(scope, self.actual(scope, selector)?, guard, span),
             ExprKind::ImpliedDo(..) => Err(unsupported(span, "an implied do loop outside an array constructor")),
             ExprKind::Triplet(_) | ExprKind::Star => Err(invalid(span, "a value is needed here")),
         }
+    }
+
+    fn guard(&self, scope: ScopeId, selector: Value, guard: &Guard, span: Span) -> Result<Value> {
+        let kind = match guard {
+            Guard::Rank(rank) if matches!(*rank.kind, ExprKind::Star) => return Err(unsupported(span, "`rank (*)`")),
+            Guard::Rank(rank) => {
+                let own =
+                    Value::new(ValueKind::Intrinsic("rank", Family::Inquiry, vec![Some(selector)]), Ty::INT, 0, span);
+                ValueKind::Binary("==".into(), own, self.value(scope, rank)?)
+            }
+            Guard::Type(spec) => {
+                let mold = Value::new(ValueKind::Structure(Vec::new()), self.specified(scope, spec)?, 0, span);
+                let is_class = matches!(spec, TypeSpec::Derived { is_polymorphic: true, .. });
+                let name = if is_class { "extends_type_of" } else { "same_type_as" };
+                ValueKind::Intrinsic(name, Family::Inquiry, vec![Some(selector), Some(mold)])
+            }
+        };
+        Ok(Value::new(kind, self.default_type(Class::Logical), 0, span))
     }
 
     fn literal(&self, scope: ScopeId, token: &Token) -> Result<Value> {
@@ -99,12 +120,17 @@ impl Resolver<'_> {
         if let Some((_, value)) = self.substitutes.borrow().iter().rev().find(|(dummy, _)| *dummy == symbol) {
             return Ok(value.clone());
         }
-        self.whole(symbol, name.span)
+        let whole = self.whole(symbol, name.span)?;
+        if whole.rank == ANY_RANK {
+            return Err(unsupported(name.span, "this use of an assumed-rank variable"));
+        }
+        Ok(whole)
     }
 
     pub fn whole(&self, symbol: SymbolId, span: Span) -> Result<Value> {
         let found = &self.program[symbol];
-        if found.has(Attribute::External) || !matches!(found.role, Role::Entity | Role::Alias(_) | Role::Unreadable(_))
+        if (found.has(Attribute::External) && !found.holds_procedure())
+            || !matches!(found.role, Role::Entity | Role::Alias(_) | Role::Unreadable(_))
         {
             return Err(unsupported(span, format_args!("the procedure `{}` as a value", found.name.spelling)));
         }
@@ -138,7 +164,7 @@ impl Resolver<'_> {
         }
     }
 
-    pub(super) fn member(&self, base: Value, component: SymbolId, span: Span) -> Result<Value> {
+    pub fn member(&self, base: Value, component: SymbolId, span: Span) -> Result<Value> {
         let rank = base.rank.max(self.program[component].dimensions.len());
         Ok(Value::new(ValueKind::Component(base, component), self.type_of(component)?, rank, span))
     }
@@ -259,11 +285,21 @@ impl Resolver<'_> {
 
     /// A loop's variable, with its first value, its last and its step.
     pub fn control(&self, scope: ScopeId, control: &Control) -> Result<(SymbolId, [Value; 3])> {
+        self.control_with(scope, control, &|bound| self.value(scope, bound))
+    }
+
+    /// The same, with the caller's way to resolve a bound.
+    pub fn control_with(
+        &self,
+        scope: ScopeId,
+        control: &Control,
+        resolve: &dyn Fn(&Expr) -> Result<Value>,
+    ) -> Result<(SymbolId, [Value; 3])> {
         let variable = self.value(scope, &control.variable)?;
         let symbol = variable.variable().filter(|_| variable.rank == 0 && variable.ty.class() == Some(Class::Integer));
         let symbol = symbol.ok_or_else(|| unsupported(variable.span, "a loop whose variable is not an integer"))?;
         let bound = |expr| {
-            self.value(scope, expr).map(|value| {
+            resolve(expr).map(|value| {
                 if value.ty.class() == Some(Class::Integer) { value } else { value.converted(variable.ty) }
             })
         };

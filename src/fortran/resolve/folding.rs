@@ -3,9 +3,8 @@
 use super::constant::{Constant, Scalar};
 use super::resolver::Resolver;
 use super::ty::Ty;
-use super::value::{Family, Subscript, Value, ValueKind};
-use crate::fortran::read::Branch;
-use crate::fortran::read::{Attribute, Class, Expr, ScopeId, SymbolId};
+use super::value::{ANY_RANK, Family, Subscript, Value, ValueKind};
+use crate::fortran::read::{Attribute, Branch, Class, Expr, ScopeId, SymbolId};
 
 const MOST_ELEMENTS: i64 = 1 << 20;
 
@@ -98,6 +97,10 @@ impl Resolver<'_> {
             ValueKind::Intrinsic(name, Family::Inquiry, arguments) => {
                 self.inquiry(name, arguments)?.to(ty).map(Into::into)
             }
+            ValueKind::Intrinsic("reshape", _, arguments) if arguments[2..].iter().any(Option::is_some) => None,
+            ValueKind::Intrinsic(_, Family::Address, _) | ValueKind::Intrinsic("pack" | "unpack" | "transfer", ..) => {
+                None
+            }
             ValueKind::Intrinsic(name, _, arguments) => {
                 folded_intrinsic(name, &arguments.iter().flatten().map(fold).collect::<Option<Vec<_>>>()?, ty)
             }
@@ -147,7 +150,8 @@ impl Resolver<'_> {
                 REALS.iter().find(|own| own.1 >= precision && own.2 >= range).map_or(-1, |own| own.0.into())
             }
             "size" | "lbound" | "ubound" => {
-                let whole = given(0).filter(|array| array.base().is_none_or(|base| base.rank == 0))?;
+                let whole = given(0)
+                    .filter(|array| array.rank != ANY_RANK && array.base().is_none_or(|base| base.rank == 0))?;
                 let shape = self.constant_shape(whole.symbol()?)?;
                 let Some(dimension) = given(1) else {
                     return (name == "size")
@@ -167,8 +171,13 @@ impl Resolver<'_> {
                     return None;
                 }
             }
-            "rank" => given(0)?.rank as i64,
+            "rank" => Some(given(0)?.rank).filter(|&rank| rank != ANY_RANK)? as i64,
+            "storage_size" | "c_sizeof" | "sizeof" if self.is_polymorphic(given(0)?) => return None,
             "storage_size" => 8 * self.layout(given(0)?.ty, given(0)?.span).ok()?.0 as i64,
+            "c_sizeof" | "sizeof" => {
+                let count = if given(0)?.rank == 0 { 1 } else { self.inquiry("size", &arguments[..1])?.integer()? };
+                count.checked_mul(self.layout(given(0)?.ty, given(0)?.span).ok()?.0 as i64)?
+            }
             _ => return property(name, given(0)?.ty),
         };
         Some(Scalar::Integer(integer.into()))

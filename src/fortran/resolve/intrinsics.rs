@@ -5,7 +5,7 @@ use super::constant::Scalar;
 use super::expression::elemental_rank;
 use super::resolver::Resolver;
 use super::ty::Ty;
-use super::value::{Family, Value, ValueKind};
+use super::value::{ANY_RANK, Family, Value, ValueKind};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::fortran::error::{Result, unsupported};
 use crate::fortran::read::Class;
@@ -27,6 +27,8 @@ enum Returns {
     String(Option<u64>),
     /// `type(c_ptr)`
     Address,
+    /// An integer as wide as an address.
+    Size,
 }
 
 const INTEGER: Returns = Returns::Class(Class::Integer);
@@ -77,6 +79,7 @@ const TABLE: &[(&str, &str, Family, Returns)] = &[
     ("maskl maskr", "i | kind", Family::Elemental, INTEGER),
     ("adjustl adjustr", "string", Family::Elemental, Returns::Same),
     ("trim", "string", Family::Elemental, Returns::String(None)),
+    ("repeat", "string ncopies", Family::Elemental, Returns::String(None)),
     ("char achar", "i | kind", Family::Elemental, Returns::String(Some(1))),
     ("ichar iachar", "c | kind", Family::Elemental, INTEGER),
     ("len_trim", "string | kind", Family::Elemental, INTEGER),
@@ -85,6 +88,11 @@ const TABLE: &[(&str, &str, Family, Returns)] = &[
     ("lge lgt lle llt", "string_a string_b", Family::Elemental, LOGICAL),
     ("len", "string | kind", Family::Inquiry, INTEGER),
     ("c_loc", "x", Family::Address, Returns::Address),
+    ("loc", "x", Family::Address, Returns::Size),
+    ("c_sizeof sizeof", "x", Family::Inquiry, Returns::Size),
+    ("same_type_as", "a b", Family::Inquiry, LOGICAL),
+    ("extends_type_of", "a mold", Family::Inquiry, LOGICAL),
+    ("is_contiguous", "array", Family::Inquiry, LOGICAL),
     ("c_associated", "c_ptr_1 | c_ptr_2", Family::Address, LOGICAL),
     ("c_f_pointer", "cptr fptr | shape", Family::Subroutine, Returns::Same),
     ("huge tiny epsilon", "x", Family::Inquiry, Returns::Same),
@@ -108,10 +116,12 @@ const TABLE: &[(&str, &str, Family, Returns)] = &[
     ("matmul", "matrix_a matrix_b", Family::Reducing, Returns::Common),
     ("transpose", "matrix", Family::Rearranging, Returns::Same),
     ("spread", "source dim ncopies", Family::Rearranging, Returns::Same),
-    ("reshape", "source shape", Family::Rearranging, Returns::Same),
+    ("reshape", "source shape | pad order", Family::Rearranging, Returns::Same),
+    ("pack", "array mask | vector", Family::Rearranging, Returns::Same),
+    ("unpack", "vector mask field", Family::Rearranging, Returns::Same),
     ("cshift", "array shift | dim", Family::Rearranging, Returns::Same),
     ("eoshift", "array shift | boundary dim", Family::Rearranging, Returns::Same),
-    ("transfer", "source mold", Family::Rearranging, Returns::Mold),
+    ("transfer", "source mold | size", Family::Rearranging, Returns::Mold),
     ("mvbits", "from frompos len to topos", Family::Subroutine, Returns::Same),
 ];
 
@@ -123,9 +133,8 @@ const SPECIFICS: &str = "abs iabs dabs cabs cdabs zabs; sqrt dsqrt csqrt cdsqrt 
     int ifix idint; real float sngl; dble dfloat dreal; max max0 amax1 dmax1; min min0 amin1 dmin1; iand and; ior or; \
     ieor xor; shiftl lshift; shifta rshift";
 
-const HOST_ONLY: &str = "random_number random_seed cpu_time system_clock date_and_time move_alloc pack unpack repeat null \
-    loc rand get_command_argument execute_command_line flush abort exit same_type_as extends_type_of is_contiguous";
-
+const HOST_ONLY: &str = "random_number random_seed cpu_time system_clock date_and_time move_alloc null rand \
+    get_command_argument execute_command_line flush abort exit";
 const COUNTING_QUERIES: &str = "omp_get_thread_num omp_get_num_threads omp_get_team_num omp_get_num_teams \
     omp_get_thread_limit omp_get_max_threads omp_get_num_procs omp_get_device_num";
 const LOGICAL_QUERIES: &str = "omp_is_initial_device omp_in_parallel omp_get_dynamic acc_on_device";
@@ -220,6 +229,9 @@ impl Resolver<'_> {
             *class = self.member(class.clone(), *self.program[class.ty.record()?].components.first()?, span).ok()?;
         }
         let first = arguments.iter().flatten().next()?.clone();
+        if first.rank == ANY_RANK && !matches!(family, Family::Inquiry | Family::Address) {
+            return None;
+        }
         let is_complex = first.ty.class() == Some(Class::Complex);
         let ty = match gives {
             Returns::Same => {
@@ -246,7 +258,8 @@ impl Resolver<'_> {
                 let module = self.program.modules.get("iso_c_binding")?.as_ref().ok()?;
                 Ty::Record(self.record_named(*module, "c_ptr")?)
             }
-            Returns::Mold => arguments[1].as_ref().filter(|mold| mold.rank == 0 && first.rank == 0)?.ty,
+            Returns::Mold => arguments[1].as_ref()?.ty,
+            Returns::Size => Ty::LONG,
         };
         let has_dim = position("dim").is_some_and(|at| arguments[at].is_some());
         let rank = match (family, name) {
@@ -258,6 +271,9 @@ impl Resolver<'_> {
             (Family::Reducing, _) if has_dim => first.rank.checked_sub(1)?,
             (Family::Reducing, _) => usize::from(name.ends_with("loc")),
             (_, "spread") => first.rank + 1,
+            (_, "pack") => 1,
+            (_, "unpack") => arguments[1].as_ref()?.rank,
+            (_, "transfer") => usize::from(arguments[1].as_ref()?.rank > 0 || arguments[2].is_some()),
             (_, "reshape") => self.constant_length(arguments[1].as_ref()?)?,
             _ => first.rank,
         };

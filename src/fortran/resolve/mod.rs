@@ -2,11 +2,13 @@
 //!
 //! A type may need a constant, which may need a call or another type, so the methods of `Resolver` call one another.
 
+mod bound;
 mod calls;
 mod constant;
 mod expression;
 mod folding;
 mod intrinsics;
+mod overlay;
 mod resolver;
 mod ty;
 mod types;
@@ -15,7 +17,8 @@ mod variants;
 
 pub use constant::{Constant, Scalar};
 
+pub use overlay::Overlay;
 pub use resolver::Resolver;
 pub use ty::Ty;
-pub use value::{Callee, Family, Subscript, Value, ValueKind};
+pub use value::{ANY_RANK, Callee, Dispatch, Family, Subscript, Value, ValueKind};
 pub use variants::choose_variants;

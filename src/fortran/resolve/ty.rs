@@ -29,13 +29,6 @@ impl Ty {
         matches!(self, Self::Character(_))
     }
 
-    /// Whether one is a complex type, and the other that of its parts.
-    pub fn shares_parts_with(self, other: Self) -> bool {
-        let classes = (self.class(), other.class());
-        matches!(classes, (Some(Class::Real), Some(Class::Complex)) | (Some(Class::Complex), Some(Class::Real)))
-            && self.kind() == other.kind()
-    }
-
     pub fn record(self) -> Option<RecordId> {
         if let Self::Record(record) = self { Some(record) } else { None }
     }

@@ -2,7 +2,7 @@
 
 use super::resolver::Resolver;
 use super::ty::Ty;
-use super::value::Value;
+use super::value::{ANY_RANK, Value};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::fortran::error::{Result, invalid, unsupported};
 use crate::fortran::prescan::Token;
@@ -32,7 +32,7 @@ impl Resolver<'_> {
             TypeSpec::Derived { name, .. } => {
                 Ty::Record(self.record_named(scope, &name.text).ok_or_else(|| self.undeclared(scope, name))?)
             }
-            TypeSpec::Unlimited | TypeSpec::Opaque | TypeSpec::Procedure => Ty::Opaque,
+            TypeSpec::Unlimited | TypeSpec::Opaque | TypeSpec::Procedure(_) => Ty::Opaque,
         })
     }
 
@@ -66,6 +66,7 @@ impl Resolver<'_> {
             (_, Role::Unreadable(span)) => {
                 Err(invalid(*span, format!("cannot read this declaration of `{}`", symbol.name.spelling)))
             }
+            _ if symbol.holds_procedure() => Ok(Ty::Opaque),
             (Some(spec), _) => match (self.specified(symbol.scope, spec)?, &symbol.initializer) {
                 (Ty::Character(None), Some(value)) if symbol.has(Attribute::Parameter) => {
                     Ok(self.substituted(symbol.scope, value, Vec::new()).map_or(Ty::Character(None), |value| value.ty))
@@ -81,10 +82,12 @@ impl Resolver<'_> {
     }
 
     pub fn rank_of(&self, id: SymbolId) -> Result<usize> {
-        Ok(if matches!(self.program[id].role, Role::Alias(_)) {
-            self.selector(id)?.rank
-        } else {
-            self.program[id].dimensions.len()
+        Ok(match &self.program[id] {
+            symbol if symbol.has(Attribute::AssumedRank) => ANY_RANK,
+            symbol if matches!(symbol.role, Role::Alias(_)) && !symbol.has(Attribute::Ranked) => {
+                self.selector(id)?.rank
+            }
+            symbol => symbol.dimensions.len(),
         })
     }
 
@@ -105,7 +108,7 @@ impl Resolver<'_> {
     pub fn selector(&self, id: SymbolId) -> Result<Value> {
         let symbol = &self.program[id];
         match (&symbol.role, self.program[symbol.scope].parent) {
-            (Role::Alias(selector), Some(outside)) => self.value(outside, selector),
+            (Role::Alias(selector), Some(outside)) => self.actual(outside, selector),
             _ => Err(invalid(symbol.name.span, "this is not an associate name")),
         }
     }

@@ -4,8 +4,11 @@ use std::rc::Rc;
 
 use super::constant::Scalar;
 use super::ty::Ty;
-use crate::fortran::read::{Name, ScopeId, SymbolId};
+use crate::fortran::read::{Name, RecordId, ScopeId, SymbolId};
 use crate::source::Span;
+
+/// The `rank` of an assumed-rank variable. Only calls, inquiries and `select rank` can name one.
+pub const ANY_RANK: usize = 16;
 
 #[derive(Clone)]
 pub struct Value {
@@ -41,8 +44,12 @@ pub enum ValueKind {
     Constructor(Vec<Value>),
     /// Only in a constructor. Holds the first value, the last and the step.
     ImpliedDo(Vec<Value>, SymbolId, [Value; 3]),
-    /// One value for each component.
+    /// One value for each component. With none, it is a mold that stands only for its type.
     Structure(Vec<Value>),
+    /// A procedure as an actual argument.
+    Procedure(ScopeId),
+    /// An integer that the host works out from this text as it launches a region.
+    FromHost(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +80,30 @@ pub enum Callee {
     Known(ScopeId),
     /// One with no interface, and the statement of its `routine` directive.
     External(Name, Option<usize>),
+    /// A dummy procedure or a procedure pointer, with its interface if it has one.
+    Held(SymbolId, Option<ScopeId>),
+    /// The procedure that the dynamic type of an argument binds.
+    Bound(Dispatch),
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Dispatch {
+    /// The declared type, and its binding with that binding's interface.
+    pub record: RecordId,
+    pub name: Name,
+    pub interface: ScopeId,
+    /// The position of the object among the arguments.
+    pub passed: usize,
+}
+
+impl Callee {
+    pub fn interface(&self) -> Option<ScopeId> {
+        match *self {
+            Self::Known(interface) | Self::Bound(Dispatch { interface, .. }) => Some(interface),
+            Self::Held(_, interface) => interface,
+            Self::External(..) => None,
+        }
+    }
 }
 
 /// Values that are spelt alike are equal, wherever they stand.
@@ -95,6 +126,11 @@ impl Value {
         let (rank, span) = (self.rank, self.span);
         let converts = ty.class().is_some() || matches!(ty, Ty::Character(Some(_)));
         if self.ty == ty || !converts { self } else { Self::new(ValueKind::Convert(self), ty, rank, span) }
+    }
+
+    /// That of the procedure that it calls.
+    pub fn interface(&self) -> Option<ScopeId> {
+        if let ValueKind::Call(callee, _) = &*self.kind { callee.interface() } else { None }
     }
 
     pub fn variable(&self) -> Option<SymbolId> {
@@ -139,7 +175,7 @@ impl Value {
     pub fn children(&self) -> Vec<&Value> {
         use ValueKind::*;
         match &*self.kind {
-            Literal(_) | Text(_) | Variable(_) => Vec::new(),
+            Literal(_) | Text(_) | Variable(_) | Procedure(_) | FromHost(_) => Vec::new(),
             Component(only, _) | Part(only, _) | Paren(only) | Convert(only) | Unary(_, only) => vec![only],
             Subscript(base, subscripts) => {
                 std::iter::once(base).chain(subscripts.iter().flat_map(self::Subscript::values)).collect()

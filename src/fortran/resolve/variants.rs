@@ -4,8 +4,7 @@ use super::constant::Scalar;
 use super::resolver::Resolver;
 use super::ty::Ty;
 use super::value::Callee;
-use crate::diagnostic::Cause;
-use crate::diagnostic::{Diagnostic, Rule};
+use crate::diagnostic::{Cause, Diagnostic, Rule};
 use crate::directive::{Construct, Context, Model, Tag, Trait, TraitKind, Undecided};
 use crate::fortran::error::{Result, unsupported};
 use crate::fortran::prescan::{Statement, Token, TokenKind, span_of, spell};
@@ -201,6 +200,7 @@ impl Resolver<'_> {
     fn is_same_callee(&self, left: &Callee, right: &Callee) -> bool {
         let external = |callee: &Callee| match callee {
             Callee::External(name, _) => Some(name.clone()),
+            Callee::Held(..) | Callee::Bound(_) => None,
             &Callee::Known(procedure) => {
                 let unit = &self.program[procedure];
                 let is_outermost = unit.parent.is_some_and(|parent| self.program[parent].kind == ScopeKind::File);

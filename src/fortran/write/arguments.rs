@@ -13,6 +13,8 @@ pub enum HostArgument {
     /// An integer or a logical expression.
     Value(String),
     Object(Object),
+    /// The tag of an object's dynamic type, if the guards hold.
+    DynamicType(Vec<String>, String),
     /// Arguments for each trip of a nest of loops, whose `do` statements it holds.
     Repeated(Vec<String>, Vec<HostArgument>),
 }
@@ -46,7 +48,7 @@ pub struct Launcher {
     pub model: Option<Model>,
     pub arguments: Vec<HostArgument>,
     pub captures: Vec<Capture>,
-    /// The flags for whether captures exist that the body tests.
+    /// What the body tests of its captures: the flags for whether they exist, and the tags of their types.
     pub tested: BTreeSet<String>,
     /// Declarations that need those of the captures.
     pub late: Vec<String>,

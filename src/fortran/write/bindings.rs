@@ -22,6 +22,8 @@ pub struct Bindings {
     /// The names that last for the whole function.
     pub outer: HashMap<SymbolId, Result<Binding>>,
     pub locals: Locals<Result<Binding>>,
+    /// The storage of the locals that `equivalence` ties, by the first of them.
+    pub overlays: HashMap<SymbolId, String>,
     /// The variables that a clause has given copies here.
     pub private: Vec<SymbolId>,
     /// Parts of the statement that have been computed already, and where they are.

@@ -9,7 +9,7 @@ use crate::fortran::error::Result;
 use crate::fortran::facts::{Analysis, Signature};
 use crate::fortran::read::{Program, RecordId, ScopeId};
 use crate::fortran::resolve::{Callee, Resolver, Value};
-use crate::source::{Presumed, SourceMap};
+use crate::source::{Presumed, SourceMap, quote};
 
 /// Declares a callee, and writes it first if this file defines it. It is given the call and the call's statement.
 pub type DeclareCallee = fn(&mut File, &Callee, &Value, usize) -> Result<Rc<Signature>>;
@@ -33,6 +33,8 @@ pub struct File<'p> {
     pub declarations: Code,
     definitions: Code,
     pub diagnostics: Vec<Diagnostic>,
+    /// Its code reaches one piece of memory as different types.
+    pub puns_types: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -61,6 +63,7 @@ impl<'p> File<'p> {
             declarations,
             definitions,
             diagnostics,
+            puns_types: false,
         }
     }
 
@@ -94,6 +97,21 @@ impl<'p> File<'p> {
         layout.add(code);
         layout.leave_unnumbered(0);
         Some((layout.text, layout.origins))
+    }
+
+    /// The statements that end the program as a failed kernel. Device code cannot end it quietly.
+    pub fn stop(&self, text: &str, at: usize) -> [String; 2] {
+        let Presumed { file, line } = self.position(at);
+        [format!("printf(\"%s:{line}: %s\\n\", {file}, {});", quote(text)), "abort();".into()]
+    }
+
+    /// The address of one of gfortran's symbols as a number, which is zero if the program does not export it.
+    pub fn host_address(&mut self, symbol: &str, at: usize) -> String {
+        let declaration = format!("extern \"C\" __attribute__((weak)) char {symbol}[];");
+        if self.declared.insert(declaration.clone(), symbol.into()).is_none() {
+            self.declarations.push(declaration, at);
+        }
+        format!("(long){symbol}")
     }
 
     pub fn position(&self, at: usize) -> Presumed {

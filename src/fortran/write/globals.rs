@@ -40,7 +40,7 @@ pub fn module_variable(file: &mut File, id: SymbolId, at: usize, span: Span) -> 
     let symbol = &file.program[id];
     let module = &file.program[symbol.scope];
     let is_in_submodule = module.parent.is_some_and(|parent| file.program[parent].kind == ScopeKind::Module);
-    if symbol.has(Attribute::Equivalenced) || symbol.is_polymorphic() || is_in_submodule {
+    if symbol.shares_storage() || symbol.is_polymorphic() || symbol.holds_procedure() || is_in_submodule {
         return Err(unsupported(
             span,
             format_args!("`{}` as a variable that lives on the device", symbol.name.spelling),
@@ -56,21 +56,26 @@ pub fn module_variable(file: &mut File, id: SymbolId, at: usize, span: Span) -> 
     Ok(name)
 }
 
-/// Declares the block that `id` is in as bytes, and gives its name and the variable's offset.
-pub fn common_block(file: &mut File, id: SymbolId, at: usize) -> Result<(String, u64)> {
-    let symbol = &file.program[id];
-    let (block, scope) = (symbol.common.clone().unwrap_or_default(), &file.program[symbol.scope]);
-    let members = scope.commons.get(&block).map_or(&[][..], Vec::as_slice);
-    let usual = || {
-        if &*block == "//" { "__BLNK__".into() } else { file.program.dialect.external_name(block.trim_matches('/')) }
+/// Declares as bytes the common block, or the `equivalence` set of a module, that `id` lies in, and gives its name.
+pub fn shared_storage(file: &mut File, id: SymbolId, at: usize) -> Result<String> {
+    let (program, symbol, overlay) = (file.program, &file.program[id], file.resolver.overlay(id)?);
+    let scope = &program[symbol.scope];
+    let is_module = scope.parent.is_some_and(|parent| program[parent].kind == ScopeKind::File);
+    let linked = match (&symbol.common, scope.name.as_ref().filter(|_| is_module).zip(overlay.later_sets)) {
+        (Some(block), _) if scope.common_bindings.contains_key(block) => scope.common_bindings[block].clone(),
+        (Some(block), _) if &**block == "//" => "__BLNK__".into(),
+        (Some(block), _) => program.dialect.external_name(block.trim_matches('/')),
+        // gfortran numbers a module's sets from the last.
+        (None, Some((module, number))) => program.dialect.external_name(&format!("{}.eq.{number}", module.text)),
+        (None, None) => return Err(unsupported(symbol.name.span, "`equivalence` in a submodule")),
     };
-    let name = scope.common_bindings.get(&block).cloned().unwrap_or_else(usual);
-    let (offsets, bytes) = file.resolver.offsets(members)?;
+    let name = linked.replace(".eq.", "_EQUIVALENCE_");
     if !file.declared.contains_key(&name) {
-        file.declarations.push(format!("extern \"C\" char {name}[{bytes}];"), at);
+        let label = if name == linked { String::new() } else { format!(" asm({})", quote(&linked)) };
+        file.declarations.push(format!("extern \"C\" char {name}[{}]{label};", overlay.bytes), at);
         file.declared.insert(name.clone(), name.clone());
     }
-    Ok((name, members.iter().position(|&member| member == id).map_or(0, |position| offsets[position])))
+    Ok(name)
 }
 
 /// Tells the runtime of a global at start-up, once for each `function`.
@@ -103,9 +108,9 @@ pub fn requirement(file: &mut File, directive: &Directive, at: usize) {
 /// holds is on the device whenever it is allocated.
 pub fn make_resident(file: &mut File, id: SymbolId, follows: bool, at: usize) -> Result<()> {
     let symbol = &file.program[id];
-    let name = match &symbol.common {
-        Some(_) => common_block(file, id, at)?.0,
-        None => module_variable(file, id, at, symbol.name.span)?,
+    let name = match symbol.common.is_some() || symbol.has(Attribute::Equivalenced) {
+        true => shared_storage(file, id, at)?,
+        false => module_variable(file, id, at, symbol.name.span)?,
     };
     let label = symbol.common.as_ref().unwrap_or(&symbol.name.text);
     register(file, "register_resident", label, &name, &format!("sizeof {name}"), at);

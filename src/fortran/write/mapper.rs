@@ -115,8 +115,7 @@ fn declared_mapper(file: &mut File, procedure: ScopeId) -> Result<String> {
 fn mapper_body(writer: &mut Expressions, variable: SymbolId, spelt: &str) -> Result<Code> {
     let (name, ty) = (writer.body.fresh(&writer.program[variable].name.text), writer.resolver.type_of(variable)?);
     writer.body.prologue.push(format!("{spelt} &{name} = *({spelt} *)Element;"), writer.body.at);
-    let parameter =
-        Parameter { passing: Passing::Reference, ty, is_written: false, may_be_shared: false, is_aliased: false };
+    let parameter = Parameter { passing: Passing::Reference, is_written: false, ..Parameter::by_address(ty) };
     writer.parameters.push((variable, name, parameter));
     let directive = Directive::of(&writer.program.statements[writer.body.at]).transpose()?;
     let directive = directive.ok_or_else(|| invalid(writer.span(), "a directive is needed here"))?;

@@ -7,18 +7,21 @@
 //! `Expressions`; the functions for `action` statements and for `clause`s; `Statements`; launchers and procedures.
 
 mod action;
+mod adapter;
 mod arguments;
 mod bindings;
 mod body;
 mod capture;
 mod clause;
 mod cxx;
+mod dynamic_type;
 mod expression;
 mod file;
 mod globals;
 mod launcher;
 mod mapper;
 mod object;
+mod parameters;
 mod procedure;
 mod statement;
 

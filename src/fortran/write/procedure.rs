@@ -2,19 +2,20 @@
 
 use std::rc::Rc;
 
-use super::cxx::{Code, Types, reference};
+use super::cxx::Code;
 use super::expression::Expressions;
 use super::file::File;
 use super::statement::Statements;
+use super::{adapter, parameters};
 use crate::directive::{Model, Tag};
 use crate::fortran::error::{Result, unsupported};
 use crate::fortran::facts::{
-    CallTarget, Label, Parameter, Passing, Signature, Subject, call_target, exported_procedures, is_exported,
-    link_name, routine_directive,
+    CallTarget, Label, Parameter, Signature, Subject, call_target, exported_procedures, is_exported, link_name,
+    routine_directive,
 };
 use crate::fortran::read::{Attribute, Blocks, Clause, ScopeId};
 use crate::fortran::resolve::{Callee, Resolver, Ty, Value};
-use crate::source::{SourceMap, Span};
+use crate::source::SourceMap;
 
 pub fn new_file<'p>(resolver: &'p Resolver<'p>, sources: &'p SourceMap) -> File<'p> {
     File::new(resolver, sources, declare_callee)
@@ -29,15 +30,20 @@ pub fn export_procedures(file: &mut File) {
 }
 
 fn declare_callee(file: &mut File, callee: &Callee, call: &Value, at: usize) -> Result<Rc<Signature>> {
-    let (name, routine) = match call_target(file.program, callee, call.span)? {
-        CallTarget::Procedure(procedure) => return declare(file, procedure, at),
-        CallTarget::External(name, routine) => (name, routine),
+    let (name, routine) = match (call_target(file.resolver, callee, call.span)?, callee) {
+        (CallTarget::Procedure(procedure), _) => return declare(file, procedure, at),
+        (CallTarget::External(name, routine), _) => (name, routine),
+        (CallTarget::Overriders(overriders), Callee::Bound(dispatch)) => {
+            let name = adapter::dispatcher(file, dispatch, &overriders, call, at)?;
+            return Ok(Rc::new(Signature { name, ..file.analysis.held(callee, call)? }));
+        }
+        _ => return file.analysis.held(callee, call).map(Rc::new),
     };
     if let Some(known) = file.signatures.get(&name) {
         return Ok(known.clone());
     }
     let signature = Signature::without_interface(name, call)?;
-    let types = signature.parameters.iter().map(|own| parameter(&mut file.types, own, "", call.span));
+    let types = signature.parameters.iter().map(|own| parameters::declared(&mut file.types, own, "", call.span));
     let types = types.collect::<Result<Vec<_>>>()?.join(", ");
     let result = if call.ty == Ty::Opaque { "void".into() } else { file.types.spell(call.ty, call.span)? };
     prototype(file, &format!("extern \"C\" {result} {}({types})", signature.name), Some(routine), at);
@@ -88,24 +94,6 @@ fn declare(file: &mut File, procedure: ScopeId, at: usize) -> Result<Rc<Signatur
     Ok(remember(file, signature))
 }
 
-fn parameter(types: &mut Types, parameter: &Parameter, name: &str, span: Span) -> Result<String> {
-    let ty = if parameter.passing == Passing::String { "char".into() } else { types.spell(parameter.ty, span)? };
-    Ok(match parameter.passing {
-        Passing::String => format!("{ty} *{name}, long {name}_LEN"),
-        Passing::Value => format!("{ty} {name}"),
-        Passing::Reference => {
-            let constant = if parameter.is_written { "" } else { "const " };
-            format!("{constant}{}{name}", reference(&ty, parameter.is_aliased))
-        }
-        Passing::Pointer => format!("{ty} *{name}"),
-        Passing::View { rank, has_bounds } => {
-            let lowers: String =
-                (1..=rank).filter(|_| has_bounds).map(|dimension| format!(", long {name}_L{dimension}")).collect();
-            format!("fortran::Section<{ty}, {rank}> {name}{lowers}")
-        }
-    })
-}
-
 /// Gives the function's head and its body. The variables of its host are passed in the order that it first uses them.
 fn write_procedure(writer: &mut Expressions, procedure: ScopeId, signature: &mut Signature) -> Result<(String, Code)> {
     let (program, unit) = (writer.program, &writer.program[procedure]);
@@ -121,7 +109,8 @@ fn write_procedure(writer: &mut Expressions, procedure: ScopeId, signature: &mut
     }
     signature.hosted = Some(writer.parameters[dummies..].iter().map(|(id, _, own)| (*id, own.clone())).collect());
     let types = &mut writer.file.types;
-    let list = writer.parameters.iter().map(|(id, name, own)| parameter(types, own, name, program[*id].name.span));
+    let list =
+        writer.parameters.iter().map(|(id, name, own)| parameters::declared(types, own, name, program[*id].name.span));
     let list = list.collect::<Result<Vec<_>>>()?.join(", ");
     let result = match unit.result.filter(|_| array_result.is_none()) {
         Some(result) => types.spell(writer.resolver.type_of(result)?, program[result].name.span)?,

@@ -79,6 +79,9 @@ impl Reader<'_> {
                 }
             }
             ExprKind::Name(_) => {}
+            ExprKind::Guard(selector, _) => {
+                self.mention_all(selector.root().map(std::slice::from_ref).unwrap_or_default(), Use::Escape)
+            }
             ExprKind::Apply(callee, arguments) => self.call(expr, callee, arguments, true),
             ExprKind::Component(only, _) | ExprKind::Unary(_, only) | ExprKind::Paren(only) => self.read(only),
             ExprKind::Binary(_, left, right) | ExprKind::Complex(left, right) => {

@@ -56,7 +56,8 @@ impl Reader<'_> {
 
     pub fn form_of(&self, id: SymbolId) -> Form {
         let symbol = &self.program[id];
-        let is_opaque = symbol.has(Attribute::Equivalenced) || symbol.has(Attribute::DevicePointer);
+        let is_opaque =
+            symbol.shares_storage() || symbol.has(Attribute::DevicePointer) || symbol.has(Attribute::AssumedRank);
         match self.resolver.type_of(id) {
             _ if is_opaque || !matches!(symbol.role, read::Role::Entity) => Form::Unknown,
             _ if symbol.has(Attribute::Pointer) => Form::Pointer,

@@ -52,7 +52,12 @@ pub fn acquire(writer: &mut Expressions, value: &Value, place: &Place, dims: &[D
     let spelt = writer.spell(value.ty, value.span)?;
     let count = Index::product(&dims.iter().map(|dim| dim.extent.clone()).collect::<Vec<_>>());
     // An empty array is allocated too, so it needs an address.
-    let mut text = format!("({spelt} *)malloc(sizeof({spelt}) * {} + 1)", count.text().within(Precedence::Prefix));
+    let first = format!("({spelt} *)malloc(sizeof({spelt}) * {} + 1)", count.text().within(Precedence::Prefix));
+    aim(writer, value, place, first, dims)
+}
+
+/// Gives an allocatable the contiguous elements at the address that `text` spells.
+pub fn aim(writer: &mut Expressions, value: &Value, place: &Place, mut text: String, dims: &[Dim]) -> Result<()> {
     if value.rank > 0 {
         for Dim { lower, extent } in dims {
             text += &format!(", {lower}, {}", lower.plus(extent).minus(&1.into()));

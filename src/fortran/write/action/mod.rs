@@ -6,4 +6,5 @@ mod format;
 pub(super) mod heap;
 pub(super) mod pointer;
 pub(super) mod print;
+pub(super) mod private;
 pub(super) mod subroutine;

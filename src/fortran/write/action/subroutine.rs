@@ -2,7 +2,7 @@
 
 use super::pointer;
 use crate::fortran::error::{Result, invalid};
-use crate::fortran::resolve::{Callee, Value, ValueKind};
+use crate::fortran::resolve::{Value, ValueKind};
 use crate::fortran::write::cxx::Text;
 use crate::fortran::write::expression::{Expressions, call};
 
@@ -28,8 +28,7 @@ pub fn subroutine(writer: &mut Expressions, call: &Value) -> Result<()> {
         for argument in arguments.iter().filter(|argument| argument.root().is_none()) {
             writer.stored(argument)?;
         }
-        writer.nest.is_in_order |=
-            !matches!(*call.kind, ValueKind::Call(Callee::Known(procedure), _) if writer.program[procedure].is_pure);
+        writer.nest.is_in_order |= writer.resolver.is_impure_call(call);
     }
     let extents = writer.extents(call)?;
     writer.for_each(&extents, "", |writer, at| {

@@ -6,9 +6,9 @@ use crate::fortran::error::{Result, unsupported};
 use crate::fortran::facts::{PrivateItem, Privatisation, entries};
 use crate::fortran::read::{Clause, UserDefinitionKind, split, words};
 use crate::fortran::resolve::{Callee, Value, ValueKind};
+use crate::fortran::write::action::private;
 use crate::fortran::write::cxx::{Index, Place, Style, origin};
 use crate::fortran::write::expression::Expressions;
-use crate::source::Span;
 
 /// The operators of reductions, each with C's. `x .eqv. y` is `x ^ !y`, so its updates too can be gathered from zero
 /// with `^`.
@@ -29,8 +29,14 @@ pub fn copying_clause(writer: &mut Expressions, clause: &Clause, is_root: bool, 
         if writer.bindings.alias(item.root).is_some() {
             return Err(unsupported(entry.span, format_args!("an associate name in `{}`", clause.name)));
         }
+        if !matches!(clause.head.tag, Tag::Private | Tag::Firstprivate) && writer.resolver.owns_memory(item.value.ty) {
+            return Err(unsupported(
+                entry.span,
+                format_args!("an object with allocatable components in `{}`", clause.name),
+            ));
+        }
         let own = operator.as_ref().map(|operator| reduction_operator(writer, operator, &item.value)).transpose()?;
-        let name = private_name(writer, item, entry.span)?;
+        let name = private_name(writer, item)?;
         match lists.last_mut().filter(|(last, _)| *last == own) {
             Some((_, names)) => names.extend(name),
             None => lists.push((own, name.into_iter().collect())),
@@ -47,16 +53,21 @@ pub fn copying_clause(writer: &mut Expressions, clause: &Clause, is_root: bool, 
 fn private_name(
     writer: &mut Expressions,
     PrivateItem { value, root, how, hides_original }: PrivateItem,
-    span: Span,
 ) -> Result<Option<String>> {
     let is_pointer = matches!(how, Privatisation::NewPointer | Privatisation::Pointer | Privatisation::SamePointer);
-    if !is_pointer && writer.resolver.owns_memory(value.ty) {
-        return Err(unsupported(span, "a copy of an object with allocatable components"));
-    }
+    let parts =
+        if is_pointer || how == Privatisation::Counter { Vec::new() } else { private::companions(writer, &value)? };
+    let run = |part: &Place| {
+        if part.dims.is_empty() {
+            format!(", {}", part.text)
+        } else {
+            format!(", {}[0:{}]", part.text, Index::product(&part.extents()))
+        }
+    };
     writer.bindings.private.extend(hides_original.then_some(root));
     Ok(match how {
         Privatisation::Counter | Privatisation::SamePointer => None,
-        Privatisation::Listed => Some(run_of(writer, &value)?),
+        Privatisation::Listed => Some(run_of(writer, &value)? + &parts.iter().map(run).collect::<String>()),
         Privatisation::Pointer => writer.place_of(&value)?.and_then(|place| place.handle),
         Privatisation::NewArray | Privatisation::NewPointer => {
             let name = writer.body.fresh(&writer.program[root].name.text);

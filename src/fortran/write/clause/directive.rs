@@ -9,7 +9,6 @@ use crate::fortran::facts::ordered_clauses;
 use crate::fortran::prescan::{Token, spell};
 use crate::fortran::read::{Clause, Directive, parse, split, words};
 use crate::fortran::resolve::{Subscript, ValueKind};
-use crate::fortran::write::arguments::HostArgument;
 use crate::fortran::write::cxx::{Index, Place, Style};
 use crate::fortran::write::expression::Expressions;
 
@@ -94,19 +93,9 @@ fn operand(writer: &mut Expressions, tokens: &[Token], is_root: bool) -> Result<
         return Ok(constant.to_string());
     }
     if is_root {
-        return Ok(host_value(writer, spell(tokens)));
+        return Ok(writer.host_value(spell(tokens)));
     }
     Ok(writer.scalar(&value?)?.text)
-}
-
-/// A constant of the launcher that holds what the host finds `text` to be.
-fn host_value(writer: &mut Expressions, text: String) -> String {
-    let is_name = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && text.starts_with(char::is_alphabetic);
-    let name =
-        writer.body.fresh(&if is_name { format!("{}_value", text.to_ascii_lowercase()) } else { "value".into() });
-    let argument = writer.launcher.append(HostArgument::Value(text));
-    writer.body.prologue.push(format!("const long {name} = arguments.value({argument});"), writer.function.at);
-    name
 }
 
 /// A window that C cannot spell is left out, as the directive allows.

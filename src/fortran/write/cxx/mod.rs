@@ -6,7 +6,7 @@ mod layout;
 mod place;
 mod types;
 
-pub use code::{Code, LineKind, Namer, Precedence, Text, plain};
+pub use code::{Code, LineKind, Namer, Precedence, Text, capitalised, plain};
 pub use index::Index;
 pub use layout::{Layout, comment, quotation};
 pub use place::{Dim, Place, Style, fixed_dims, nonempty_dims, origin};

@@ -48,6 +48,8 @@ pub struct Place {
     pub handle: Option<String>,
     /// For a string whose length is not a constant. The text is then a pointer to its characters.
     pub length: Option<Index>,
+    /// For a `class` object, the tag of its dynamic type.
+    pub dynamic_type: Option<String>,
 }
 
 impl Place {

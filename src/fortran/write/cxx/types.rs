@@ -97,7 +97,7 @@ impl<'p> Types<'p> {
             members += &format!("  long Lengths[{lengths}];\n");
         }
         if bytes == 0 {
-            return Err(unsupported(span, "a type that holds no data"));
+            members += "  char Nothing[0];\n";
         }
         self.text += &format!(
             "struct {name} {{\n{members}}};\nstatic_assert(sizeof({name}) == {bytes}, \"as in gfortran\");\n\n"
@@ -137,6 +137,14 @@ impl<'p> Types<'p> {
             (true, rank) => format!("{} {name}", self.descriptor(&element, rank)),
             (false, _) => format!("{element} {name}{}", brackets(&fixed_dims(self.resolver, id)?)),
         })
+    }
+
+    /// The address of a thunk, whatever its parameters.
+    pub fn procedure(&mut self) -> String {
+        if self.helpers.insert("Procedure".into()) {
+            self.text += "typedef void (*Procedure)();\n\n";
+        }
+        "Procedure".into()
     }
 
     /// A plain structure rather than a template, so that the plan sees which accesses follow a pointer.

@@ -60,7 +60,7 @@ pub fn address_in(writer: &mut Expressions, holder: &Value) -> Result<Text> {
     Ok(Text::primary(format!("{}.{name}", writer.scalar(holder)?.within(Precedence::Postfix))))
 }
 
-/// `c_loc` and `c_associated`
+/// `loc`, `c_loc` and `c_associated`
 pub fn address_function(writer: &mut Expressions, value: &Value, name: &str, arguments: &[&Value]) -> Result<Text> {
     if name == "c_associated" {
         let first = address_in(writer, arguments[0])?;
@@ -70,6 +70,9 @@ pub fn address_function(writer: &mut Expressions, value: &Value, name: &str, arg
     }
     if !has_address(writer, arguments[0])? {
         return Err(invalid(arguments[0].span, "a variable is needed here"));
+    }
+    if name == "loc" {
+        return Ok(Text::primary(address_of(writer, arguments[0], "char")?).prefixed("(long)"));
     }
     let (address, place) =
         (address_of(writer, arguments[0], "char")?, writer.temporary("address", value.ty, &[], value.span)?);

@@ -1,11 +1,13 @@
 //! Calls, and how actual arguments reach their dummies.
 
 use super::writer::Expressions;
-use super::{address, character};
+use super::{address, any_rank, character, class, procedure};
 use crate::fortran::error::{Result, invalid, unsupported};
 use crate::fortran::facts::{Parameter, Passing};
-use crate::fortran::resolve::{Value, ValueKind};
+use crate::fortran::resolve::{Callee, Value, ValueKind};
+use crate::fortran::write::adapter;
 use crate::fortran::write::cxx::{Index, Place, Text, origin};
+use crate::fortran::write::parameters::companions;
 
 /// Whether the C++ for an expression may name a variable in it, rather than a value.
 fn may_be_variable(value: &Value) -> bool {
@@ -14,7 +16,8 @@ fn may_be_variable(value: &Value) -> bool {
         | ValueKind::Text(_)
         | ValueKind::Binary(..)
         | ValueKind::Call(..)
-        | ValueKind::Structure(_) => false,
+        | ValueKind::Structure(_)
+        | ValueKind::Procedure(_) => false,
         _ if value.root().is_some() => true,
         _ => value.children().into_iter().any(may_be_variable),
     }
@@ -52,20 +55,39 @@ pub fn call(writer: &mut Expressions, call: &Value, at: &[Index], result: Option
     for (symbol, parameter) in hosted {
         arguments.push(argument(writer, parameter, Some(&writer.resolver.whole(*symbol, call.span)?), &[])?);
     }
-    Ok(Text::primary(format!("{}({})", signature.name, arguments.join(", "))))
+    let name = match callee {
+        Callee::Held(holder, _) => {
+            let ty = adapter::thunk_type(writer.file, &signature, call, writer.body.at)?;
+            format!("(({ty}){})", procedure::address(writer, &writer.resolver.whole(holder, call.span)?)?)
+        }
+        _ => signature.name.clone(),
+    };
+    Ok(Text::primary(format!("{name}({})", arguments.join(", "))))
 }
 
-fn argument(writer: &mut Expressions, parameter: &Parameter, actual: Option<&Value>, at: &[Index]) -> Result<String> {
+pub fn argument(
+    writer: &mut Expressions,
+    parameter: &Parameter,
+    actual: Option<&Value>,
+    at: &[Index],
+) -> Result<String> {
     let Some(actual) = actual else {
-        let lowers = if let Passing::View { rank, has_bounds: true } = parameter.passing { rank } else { 0 };
-        return Ok(format!("nullptr{}", ", 1".repeat(lowers + usize::from(parameter.passing == Passing::String))));
+        return Ok(format!("nullptr{}", ", 1".repeat(companions(parameter).len())));
     };
+    match parameter.passing {
+        Passing::Procedure => return procedure::address(writer, actual),
+        Passing::AnyRank if actual.ty == parameter.ty => return any_rank::argument(writer, actual),
+        _ if parameter.is_polymorphic => return class::argument(writer, parameter, actual, at),
+        _ => {}
+    }
     let is_element = actual.rank == 0 || !at.is_empty();
     let is_string = is_element
         && actual.ty.is_character()
         && parameter.ty.is_character()
         && matches!(parameter.passing, Passing::String | Passing::Pointer);
-    if actual.ty.shares_parts_with(parameter.ty) && parameter.passing == Passing::Pointer && actual.root().is_some() {
+    let is_punned = actual.ty != parameter.ty && actual.ty.class().is_some() && parameter.ty.class().is_some();
+    if is_punned && parameter.passing == Passing::Pointer && actual.root().is_some() {
+        writer.file.puns_types = true;
         let own = argument(writer, &Parameter { ty: actual.ty, ..parameter.clone() }, Some(actual), at)?;
         return Ok(format!("({} *)({own})", writer.spell(parameter.ty, actual.span)?));
     }

@@ -67,7 +67,7 @@ pub fn is_derived(value: &Value) -> bool {
                 | Substring(..)
                 | Convert(_)
                 | Binary(..)
-                | Intrinsic("trim" | "adjustl" | "adjustr" | "char" | "achar", ..)
+                | Intrinsic("trim" | "repeat" | "adjustl" | "adjustr" | "char" | "achar", ..)
         )
 }
 
@@ -144,6 +144,15 @@ fn derived_chars(writer: &mut Expressions, value: &Value, at: &[Index]) -> Resul
             let (code, buffer) = (writer.element(operands[0], at)?, buffer(writer, 1.into()));
             writer.line(format!("{} = {};", buffer.at(&0.into()), code.prefixed("(char)")));
             Ok(buffer)
+        }
+        ValueKind::Intrinsic("repeat", ..) => {
+            let (string, copies) = (chars(writer, operands[0], at)?, writer.index(operands[1], &[])?.clamped());
+            let (string, copies) = (with_stored_length(writer, string), stored_count(writer, copies));
+            let all = Chars { length: string.length.times(&copies), ..buffer(writer, string.room.times(&copies)) };
+            each_char(writer, &all.length, |position| {
+                format!("{} = {};", all.at(position), string.at(&position.operation("%", &string.length)))
+            });
+            Ok(all)
         }
         ValueKind::Intrinsic(name, ..) => {
             let string = chars(writer, operands[0], at)?;

@@ -1,7 +1,7 @@
 //! Variables and their parts.
 
-use super::storage;
 use super::writer::Expressions;
+use super::{overlay, storage};
 use crate::fortran::error::{Result, invalid, unsupported};
 use crate::fortran::facts::{has_vector_subscript, symbol_path};
 use crate::fortran::read::{Attribute, SymbolId};
@@ -26,7 +26,15 @@ impl Expressions<'_, '_> {
     /// A whole variable or component. `outer` picks the element of the array that a component is taken from.
     pub fn whole(&mut self, value: &Value, outer: &[Index]) -> Result<Binding> {
         match *value.kind {
-            ValueKind::Variable(symbol) => self.lookup(symbol, value.span),
+            ValueKind::Variable(symbol) => {
+                match (self.lookup(symbol, value.span)?, self.function.followed_pointer(symbol, &self.bindings.locals))
+                {
+                    (Binding::Place(place), Some(pointer)) => {
+                        overlay::pointee(self, value, pointer, place.dims).map(Binding::Place)
+                    }
+                    (binding, _) => Ok(binding),
+                }
+            }
             ValueKind::Component(..) if self.function.hoists(value, &self.bindings.locals) => {
                 storage::captured(self, value)
             }
@@ -41,7 +49,9 @@ impl Expressions<'_, '_> {
     }
 
     pub fn member(&mut self, object: &Text, component: SymbolId, span: Span) -> Result<Place> {
-        self.stored_as(component, format!("{object}.{}", plain(&self.program[component].name.text)), span)
+        let name = plain(&self.program[component].name.text);
+        let dynamic_type = self.program[component].is_polymorphic().then(|| format!("-(long){object}.Vtable_{name}"));
+        Ok(Place { dynamic_type, ..self.stored_as(component, format!("{object}.{name}"), span)? })
     }
 
     /// A component or a global, which `text` names as `Types::declaration` declares it.

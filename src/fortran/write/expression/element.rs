@@ -68,8 +68,9 @@ impl Expressions<'_, '_> {
                 self.element(body, at)
             }
             ValueKind::Constructor(items) => self.constructed(value, items, at),
+            ValueKind::FromHost(text) => Ok(Text::primary(self.host_value(text.clone()))),
             ValueKind::Structure(_) => Ok(self.stored(value)?.element(at)),
-            ValueKind::Text(_) | ValueKind::Substring(..) | ValueKind::ImpliedDo(..) => {
+            ValueKind::Text(_) | ValueKind::Substring(..) | ValueKind::ImpliedDo(..) | ValueKind::Procedure(_) => {
                 Err(unsupported(value.span, "this value"))
             }
             ValueKind::Variable(_) | ValueKind::Component(..) | ValueKind::Part(..) | ValueKind::Subscript(..) => {

@@ -2,11 +2,10 @@
 
 use super::reference::Reference;
 use super::writer::Expressions;
-use super::{address, character, reduce};
+use super::{address, any_rank, character, class, rearranged, reduce};
 use crate::fortran::error::{Result, invalid, unsupported};
-use crate::fortran::facts::dimension;
 use crate::fortran::read::{Attribute, Class};
-use crate::fortran::resolve::{Family, Ty, Value};
+use crate::fortran::resolve::{ANY_RANK, Family, Ty, Value};
 use crate::fortran::write::cxx::{Dim, Index, Text, literal, origin};
 
 pub fn intrinsic(writer: &mut Expressions, family: Family, call: Reference) -> Result<Text> {
@@ -17,7 +16,7 @@ pub fn intrinsic(writer: &mut Expressions, family: Family, call: Reference) -> R
         Family::Elemental => elemental(writer, value, name, &given, at),
         Family::Inquiry => inquiry(writer, value, name, &given, at),
         Family::Reducing => reduce::reduction(writer, call),
-        Family::Rearranging => rearranged(writer, call),
+        Family::Rearranging => rearranged::element(writer, call),
         Family::Runtime => {
             let texts = given.iter().map(|argument| Ok(writer.scalar(argument)?.text)).collect::<Result<Vec<_>>>()?;
             let kind = if texts.is_empty() { "" } else { "(acc_device_t)" };
@@ -66,6 +65,21 @@ fn elemental(writer: &mut Expressions, value: &Value, name: &str, arguments: &[&
 fn inquiry(writer: &mut Expressions, value: &Value, name: &str, arguments: &[&Value], at: &[Index]) -> Result<Text> {
     let refusal = || unsupported(value.span, format_args!("`{name}` with these arguments"));
     let answers: Vec<Index> = match (name, arguments) {
+        ("same_type_as" | "extends_type_of", [object, mold]) => {
+            return class::type_test(writer, object, mold, name == "extends_type_of");
+        }
+        (_, [array, ..]) if array.rank == ANY_RANK && name != "present" && writer.resolver.fold(value).is_none() => {
+            let answer = any_rank::inquiry(writer, name, arguments)?.ok_or_else(refusal)?;
+            return writer.cast(&answer, value.ty, value.span);
+        }
+        ("is_contiguous", [array]) if writer.is_variable(array)? => {
+            let spelt = writer.spell(array.ty, array.span)?;
+            return Ok(Text::library(name, &[address::view(writer, array, &spelt, false)?]));
+        }
+        ("c_sizeof" | "sizeof", [object]) if !writer.resolver.is_polymorphic(object) => {
+            let bytes = writer.resolver.layout(object.ty, object.span)?.0 as i64;
+            vec![Index::product(&writer.extents(object)?).times(&bytes.into())]
+        }
         ("present" | "allocated" | "associated", [only]) => {
             let is_ambiguous = only
                 .variable()
@@ -111,37 +125,4 @@ pub fn bounds(writer: &mut Expressions, array: &Value, name: &str) -> Result<Vec
         _ => Index::of(&Text::library(name, &[lower, extent]), lower.varies || extent.varies),
     };
     Ok(dims.iter().map(bound).collect())
-}
-
-fn rearranged(writer: &mut Expressions, call @ Reference { value, name, at, .. }: Reference) -> Result<Text> {
-    let (source, mut from) = (call.required(0)?, at.to_vec());
-    match name {
-        "transpose" => from.reverse(),
-        "spread" => drop(from.remove(dimension(writer.resolver, call.argument(1), value.rank)?.unwrap_or(0))),
-        "reshape" => from = Index::linear(at, &writer.extents(value)?).split(&writer.extents(source)?),
-        "transfer" => {
-            if writer.resolver.layout(source.ty, value.span)?.0 != writer.resolver.layout(value.ty, value.span)?.0 {
-                return Err(unsupported(value.span, "`transfer` between types of different sizes"));
-            }
-            let function = format!("transfer<{}>", writer.spell(value.ty, value.span)?);
-            return Ok(Text::library(&function, &[writer.converted(source, source.ty, &[])?]));
-        }
-        _ => {
-            let along = dimension(writer.resolver, call.argument(call.arguments.len() - 1), source.rank)?.unwrap_or(0);
-            let (extent, mut others) = (writer.extents(source)?.swap_remove(along), at.to_vec());
-            let moved = others.remove(along).plus(&writer.index(call.required(1)?, &others)?);
-            // An element that is shifted out is not read, but the statements that compute it do run.
-            let operands = [&moved, &extent].map(|own| own.text().prefixed("(long)"));
-            from[along] = Index::of(&Text::library("modulo", &operands), true);
-            if name == "eoshift" {
-                let boundary = match call.argument(2) {
-                    Some(boundary) => writer.element(boundary, &others)?,
-                    None => writer.cast(&Text::primary("0"), value.ty, value.span)?,
-                };
-                let is_inside = moved.text().binary("==", &from[along].text());
-                return Ok(is_inside.choose(&writer.element(source, &from)?, &boundary));
-            }
-        }
-    }
-    writer.element(source, &from)
 }

@@ -1,9 +1,9 @@
 //! The reducing intrinsics, each as a loop with a reduction.
 
+use super::dimension::{Along, dim_argument};
 use super::reference::Reference;
 use super::writer::Expressions;
 use crate::fortran::error::{Result, invalid, unsupported};
-use crate::fortran::facts::reduced_dimension;
 use crate::fortran::read::{Attribute, Class};
 use crate::fortran::resolve::{Scalar, Ty, Value};
 use crate::fortran::write::cxx::{Index, Text};
@@ -14,12 +14,12 @@ struct Run<'v> {
     mask: Option<&'v Value>,
     extents: Vec<Index>,
     /// The dimension that is reduced, and the position in the others.
-    along: Option<(usize, &'v [Index])>,
+    along: Option<(Along, &'v [Index])>,
 }
 
 impl Run<'_> {
     fn position(&self, counters: &[Index]) -> Vec<Index> {
-        self.along.map_or(counters.to_vec(), |(along, others)| [&others[..along], counters, &others[along..]].concat())
+        self.along.as_ref().map_or(counters.to_vec(), |(along, others)| along.joined(&counters[0], others))
     }
 }
 
@@ -41,10 +41,10 @@ pub fn reduction(writer: &mut Expressions, call: Reference) -> Result<Text> {
     if let ("dot_product" | "matmul", Some(right)) = (name, call.argument(1)) {
         return inner_product(writer, call, array, right);
     }
-    let along = reduced_dimension(writer.resolver, name, arguments)?;
+    let along = dim_argument(name, arguments).map(|dim| Along::new(writer, Some(dim), array.rank)).transpose()?;
     let mut extents = writer.extents(array)?;
-    if let Some(along) = along {
-        extents = vec![extents.swap_remove(along)];
+    if let Some(along) = &along {
+        extents = vec![along.own(&extents)];
     }
     let mask = call.argument(if name == "findloc" { 3 } else { 2 });
     let run = Run { array, mask, extents, along: along.map(|along| (along, at)) };

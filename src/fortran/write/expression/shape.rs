@@ -1,11 +1,13 @@
 //! The extents of array expressions.
 
+use super::dimension::{Along, dim_argument};
+use super::rearranged;
 use super::reference::Reference;
 use super::writer::Expressions;
 use crate::fortran::error::{Result, invalid, unsupported};
-use crate::fortran::facts::{dimension, reduced_dimension, result_bounds, shape_operand};
+use crate::fortran::facts::{result_bounds, shape_operand};
 use crate::fortran::read::Attribute;
-use crate::fortran::resolve::{Family, Subscript, Value, ValueKind};
+use crate::fortran::resolve::{ANY_RANK, Family, Subscript, Value, ValueKind};
 use crate::fortran::write::bindings::Binding;
 use crate::fortran::write::cxx::{Index, Place, fixed_dims};
 
@@ -61,6 +63,9 @@ impl Expressions<'_, '_> {
                 };
                 result_bounds(resolver, value)?.iter().map(extent).collect()
             }
+            ValueKind::Intrinsic(name, Family::Rearranging, arguments) => {
+                rearranged::extents(self, Reference { value, name, arguments, at: &[] })
+            }
             ValueKind::Intrinsic(name, family, arguments) if *family != Family::Elemental => {
                 self.intrinsic_extents(Reference { value, name, arguments, at: &[] })
             }
@@ -79,26 +84,22 @@ impl Expressions<'_, '_> {
         items.iter().try_fold(Index::default(), |length, item| Ok(length.plus(&Index::product(&self.extents(item)?))))
     }
 
-    fn intrinsic_extents(&mut self, call @ Reference { value, name, arguments, .. }: Reference) -> Result<Vec<Index>> {
+    fn intrinsic_extents(&mut self, call @ Reference { name, arguments, .. }: Reference) -> Result<Vec<Index>> {
+        if call.required(0)?.rank == ANY_RANK {
+            return Err(unsupported(call.value.span, format_args!("`{name}` of an assumed-rank variable")));
+        }
         let rank = Index::from(call.required(0)?.rank as i64);
         if matches!(name, "lbound" | "ubound" | "shape") {
             return Ok(vec![rank]);
         }
         let mut extents = self.extents(call.required(0)?)?;
         match name {
-            "cshift" | "eoshift" => {}
-            "transpose" => extents.reverse(),
-            "spread" => {
-                let along = dimension(self.resolver, Some(call.required(1)?), value.rank)?.unwrap_or(0);
-                extents.insert(along, self.index(call.required(2)?, &[])?);
-            }
-            "reshape" => return (0..value.rank as i64).map(|at| self.listed(call.required(1)?, at)).collect(),
             "matmul" => {
                 extents.pop();
                 extents.extend(self.extents(call.required(1)?)?.into_iter().skip(1));
             }
-            _ => match reduced_dimension(self.resolver, name, arguments)? {
-                Some(along) => drop(extents.remove(along)),
+            _ => match dim_argument(name, arguments) {
+                Some(dim) => extents = Along::new(self, Some(dim), extents.len())?.others(&extents),
                 None => extents = vec![rank],
             },
         }

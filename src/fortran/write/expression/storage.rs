@@ -1,15 +1,15 @@
 //! Binds a name when device code first uses it: constants, captures, dummies, globals and local variables.
 
-use super::initial;
 use super::writer::Expressions;
+use super::{initial, overlay, procedure};
 use crate::fortran::error::{Result, unsupported};
 use crate::fortran::facts::{Parameter, Passing, Subject, symbol_path};
 use crate::fortran::read::{Attribute, Class, Evidence, Expr, ExprKind, ScopeId, SymbolId, TypeSpec, Upper};
-use crate::fortran::resolve::{Value, ValueKind};
+use crate::fortran::resolve::{ANY_RANK, Value, ValueKind};
 use crate::fortran::write::arguments::Capture;
 use crate::fortran::write::bindings::Binding;
 use crate::fortran::write::cxx::{Dim, Index, Place, Precedence, Style, brackets, fixed_dims, literal, nonempty_dims};
-use crate::fortran::write::globals::{common_block, constant_array, module_variable, register_target};
+use crate::fortran::write::globals::{constant_array, module_variable, register_target};
 use crate::fortran::write::object::{Object, host_object, steps_of};
 use crate::source::Span;
 
@@ -21,7 +21,20 @@ pub fn introduce(writer: &mut Expressions, id: SymbolId, span: Span) -> Result<B
     if symbol.has(Attribute::Parameter) {
         return constant(writer, id, span);
     }
+    if writer.function.followed_pointer(id, &writer.bindings.locals).is_some() {
+        let is_entered =
+            matches!(writer.function.subject, Subject::Procedure(own) if writer.program.unit_of(symbol.scope) == own);
+        let dims = if is_entered {
+            writer.in_prologue(|writer| declared_dims(writer, id, &symbol.name.text, None))?
+        } else {
+            overlay::host_dims(writer, id, span)?
+        };
+        return Ok(Binding::Place(Place { dims, ..Place::default() }));
+    }
     let Subject::Procedure(procedure) = writer.function.subject else {
+        if symbol.holds_procedure() {
+            return procedure::of_host(writer, id, span).map(Binding::Place);
+        }
         return captured(writer, &writer.resolver.whole(id, span)?);
     };
     let place = match writer.parameters.iter().find(|(dummy, ..)| *dummy == id).cloned() {
@@ -80,6 +93,12 @@ pub fn capture(writer: &mut Expressions, value: &Value) -> Result<Capture> {
     let hidden = || unsupported(value.span, "a variable that has no name where the region starts");
     let (steps, id) = (steps_of(writer.function, value).ok_or_else(hidden)?, value.symbol().ok_or_else(hidden)?);
     let symbol = &writer.program[id];
+    if value.rank == ANY_RANK {
+        return Err(
+            unsupported(value.span, "an assumed-rank variable in a region").help("put `select rank` around the region")
+        );
+    }
+    overlay::note_puns(writer, value.root().unwrap_or(id));
     let is_string = value.is_variable_length();
     let names: Vec<&str> = symbol_path(value).into_iter().map(|part| &*writer.program[part].name.text).collect();
     let name = writer.body.fresh(&names.join("_"));
@@ -95,7 +114,7 @@ pub fn capture(writer: &mut Expressions, value: &Value) -> Result<Capture> {
     let style = match () {
         () if writer.usage.flat.contains(&id) => Style::Flat,
         () if value.rank == 0 => Style::Nested,
-        () => Style::Captured { is_contiguous: is_contiguous && !symbol.is_polymorphic() },
+        () => Style::Captured { is_contiguous: is_contiguous && !writer.resolver.is_class(id) },
     };
     let exists = (symbol.has(Attribute::Optional) || symbol.is_indirect()).then(|| format!("{name}_EXISTS"));
     let has_bounds = dims.iter().any(|dim| dim.lower.constant().is_none());
@@ -103,7 +122,9 @@ pub fn capture(writer: &mut Expressions, value: &Value) -> Result<Capture> {
     let length = is_string.then(|| Index::count(format!("{name}_LEN"), false));
     let is_addressed = value.rank == 0 && !is_string && writer.usage.on_device.contains(&id);
     let text = if is_addressed { format!("{name}[0]") } else { name.clone() };
-    let (place, argument) = (Place { exists, length, ..Place::array(text, dims, style) }, writer.launcher.pass(object));
+    let dynamic_type = writer.resolver.is_class(id).then(|| format!("{name}_TYPE"));
+    let (place, argument) =
+        (Place { exists, length, dynamic_type, ..Place::array(text, dims, style) }, writer.launcher.pass(object));
     let capture = Capture { value: value.clone(), name, place, steps, argument };
     writer.launcher.captures.push(capture.clone());
     Ok(capture)
@@ -149,7 +170,12 @@ fn dummy(
     let (symbol, is_hosted) = (&writer.program[id], procedure.is_none());
     let may_lack = symbol.has(Attribute::Optional) || symbol.is_indirect();
     let exists = may_lack.then(|| format!("({name} != nullptr)"));
+    let dynamic_type = parameter.is_polymorphic.then(|| format!("{name}_TYPE"));
     let place = match parameter.passing {
+        Passing::Procedure => Place { exists, ..Place::scalar(name) },
+        Passing::AnyRank => {
+            Place { exists: may_lack.then(|| format!("fortran::exists({name})")), ..Place::scalar(name) }
+        }
         Passing::Value => Place { is_fixed: !symbol.has(Attribute::Value) || is_hosted, ..Place::scalar(name) },
         Passing::Reference => Place { is_fixed: symbol.has(Attribute::In), ..Place::scalar(name) },
         Passing::String => {
@@ -177,8 +203,9 @@ fn dummy(
             Place { exists, ..Place::array(name, dims, Style::Section) }
         }
     };
+    let place = Place { dynamic_type, ..place };
     if procedure.is_some_and(|procedure| writer.resolver.starts_with_defaults(procedure, id, parameter.ty)) {
-        if symbol.is_indirect() || writer.resolver.owns_memory(parameter.ty) {
+        if symbol.is_indirect() || parameter.passing == Passing::AnyRank || writer.resolver.owns_memory(parameter.ty) {
             return Err(unsupported(symbol.name.span, "an `intent(out)` argument that would be deallocated"));
         }
         let head = place.exists.as_ref().map_or(String::new(), |exists| format!("if ({exists})"));
@@ -190,25 +217,15 @@ fn dummy(
 /// A global as a device procedure sees it.
 fn global(writer: &mut Expressions, id: SymbolId, span: Span) -> Result<Place> {
     let (symbol, at) = (&writer.program[id], writer.function.at);
-    if symbol.common.is_none() {
-        let name = module_variable(writer.file, id, at, span)?;
-        if symbol.is_indirect() {
-            let function = if symbol.is_declared() { "register_attached" } else { "register_mapped" };
-            register_target(writer.file, function, id, &name, at)?;
-        }
-        return writer.stored_as(id, name, span);
+    if symbol.common.is_some() || symbol.has(Attribute::Equivalenced) {
+        return overlay::global(writer, id, span);
     }
-    if !symbol.is_declared() || symbol.is_indirect() || symbol.has(Attribute::Equivalenced) {
-        return Err(unsupported(span, format_args!("`{}` of a common block, in a procedure,", symbol.name.spelling))
-            .help("name the block in `!$acc declare create` or `!$omp declare target` here"));
+    let name = module_variable(writer.file, id, at, span)?;
+    if symbol.is_indirect() {
+        let function = if symbol.is_declared() { "register_attached" } else { "register_mapped" };
+        register_target(writer.file, function, id, &name, at)?;
     }
-    let (block, offset) = common_block(writer.file, id, at)?;
-    let (name, spelt) = (writer.body.fresh(&symbol.name.text), writer.spell(writer.resolver.type_of(id)?, span)?);
-    writer.body.prologue.push(format!("{spelt} *{name} = ({spelt} *)({block} + {offset});"), at);
-    Ok(match fixed_dims(writer.resolver, id)? {
-        dims if dims.is_empty() => Place::scalar(format!("{name}[0]")),
-        dims => Place::array(name, dims, Style::Flat),
-    })
+    writer.stored_as(id, name, span)
 }
 
 /// Declares a variable of a procedure or a `block`.
@@ -216,9 +233,15 @@ pub fn local(writer: &mut Expressions, id: SymbolId) -> Result<Place> {
     let (symbol, ty) = (&writer.program[id], writer.resolver.type_of(id)?);
     let (span, spelling) = (symbol.name.span, &symbol.name.spelling);
 
+    if symbol.cray_pointer.is_some() {
+        return Ok(Place { dims: declared_dims(writer, id, &symbol.name.text, None)?, ..Place::default() });
+    }
     let is_saved = writer.function.liveness.persists(id);
     if is_saved
-        && let Some(constant) = writer.resolver.initial_value(id).filter(|_| !writer.usage.written.contains(&id))
+        && let Some(constant) = writer
+            .resolver
+            .initial_value(id)
+            .filter(|_| !writer.usage.written.contains(&id) && !writer.function.is_overlaid(id))
     {
         return match constant.scalar() {
             Some(scalar) => Ok(Place::scalar(literal(scalar, ty).within(Precedence::Postfix)).fixed()),
@@ -236,7 +259,8 @@ pub fn local(writer: &mut Expressions, id: SymbolId) -> Result<Place> {
             return Err(writer.resolver.undeclared(symbol.scope, &symbol.name));
         }
         () if symbol.is_polymorphic() => "is polymorphic",
-        () if symbol.has(Attribute::Equivalenced) => "shares its storage",
+        () if symbol.holds_procedure() => "is a procedure pointer",
+        () if symbol.has(Attribute::Equivalenced) => return overlay::local(writer, id),
         () if symbol.has(Attribute::Pointer) => "",
         () if writer.resolver.owns_memory(ty) || writer.resolver.binds_within(ty, "final procedure") => {
             "has allocatable components or a final procedure"

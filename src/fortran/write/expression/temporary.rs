@@ -1,10 +1,11 @@
 //! The parts of expressions that are computed into temporaries.
 
+use super::dimension::dim_argument;
 use super::reference::Reference;
 use super::writer::Expressions;
-use super::{call, character, reduce};
+use super::{call, character, packing, reduce};
 use crate::fortran::error::Result;
-use crate::fortran::facts::{reduced_dimension, subscripts_of};
+use crate::fortran::facts::subscripts_of;
 use crate::fortran::read::SymbolId;
 use crate::fortran::resolve::{Family, Ty, Value, ValueKind};
 use crate::fortran::write::cxx::{Dim, Index, Place, Style, Text};
@@ -15,14 +16,18 @@ use crate::source::Span;
 const SHORT: i64 = 64;
 
 impl Expressions<'_, '_> {
+    /// Whether a temporary of so many elements comes from the launcher, so that several kernels can share it.
+    pub fn takes_scratch(&self, count: &Index) -> bool {
+        let is_top = self.function.is_kernels() && !self.nest.user.is_in_loop && !self.nest.is_generated;
+        is_top && !count.varies && count.constant().is_none_or(|count| count > SHORT)
+    }
+
     /// Storage that lasts for the statement.
     pub fn temporary(&mut self, base: &str, ty: Ty, extents: &[Index], span: Span) -> Result<Place> {
         let (name, element, count) = (self.body.fresh(base), self.spell(ty, span)?, Index::product(extents));
-        let is_top = self.function.is_kernels() && !self.nest.user.is_in_loop && !self.nest.is_generated;
-        let is_short = count.constant().is_some_and(|count| count <= SHORT);
         match count.constant() {
             _ if extents.is_empty() => self.body.declare(format!("{element} {name};")),
-            _ if is_top && !count.varies && !is_short => self.launcher.scratch(&name, &element, &count),
+            _ if self.takes_scratch(&count) => self.launcher.scratch(&name, &element, &count),
             Some(count) => self.body.declare(format!("{element} {name}[{}];", count.max(1))),
             None => {
                 // Where threads cannot share it, one does all of the statement.
@@ -41,7 +46,7 @@ impl Expressions<'_, '_> {
         let place = match (&*value.kind, self.resolver.fold(value).filter(|_| value.rank > 0)) {
             (_, Some(constant)) => constant_array(self.file, "values", &constant, value.ty, self.body.at, value.span)?,
             (ValueKind::Intrinsic(name @ ("maxloc" | "minloc" | "findloc"), _, arguments), _)
-                if reduced_dimension(self.resolver, name, arguments)?.is_none() =>
+                if dim_argument(name, arguments).is_none() =>
             {
                 reduce::reduction(self, Reference { value, name, arguments, at: &[] })?;
                 return self.stored(value);
@@ -50,6 +55,9 @@ impl Expressions<'_, '_> {
                 total if reduce::ends_in_accumulator(name) => Place::scalar(total.text),
                 total => self.named("total", value.ty, &total, value.span)?,
             },
+            (ValueKind::Intrinsic(name @ ("pack" | "unpack"), _, arguments), _) => {
+                packing::stored(self, Reference { value, name, arguments, at: &[] })?
+            }
             _ if value.is_variable_length() => character::stored_string(self, value)?,
             (ValueKind::Structure(parts), _) => self.structure(value, parts)?,
             _ if value.rank == 0 => {
@@ -158,7 +166,10 @@ impl Expressions<'_, '_> {
         let is_costly = |part: &Value| {
             matches!(
                 *part.kind,
-                ValueKind::Call(..) | ValueKind::Structure(_) | ValueKind::Intrinsic(_, Family::Reducing, _)
+                ValueKind::Call(..)
+                    | ValueKind::Structure(_)
+                    | ValueKind::Intrinsic(_, Family::Reducing, _)
+                    | ValueKind::Intrinsic("pack", ..)
             )
         };
         let is_whole = match &*value.kind {
@@ -168,9 +179,14 @@ impl Expressions<'_, '_> {
                 value.any(&is_costly) || target.is_some_and(|target| self.conflicts(target, value, false))
             }
             ValueKind::Constructor(items) if sole_loop(items).is_some() => return Ok(()),
-            ValueKind::Constructor(_) => true,
+            ValueKind::Constructor(_) | ValueKind::Intrinsic("pack" | "unpack", ..) => true,
+            ValueKind::Intrinsic("transfer", ..) => return self.stored(value.children()[0]).map(drop),
+            ValueKind::Intrinsic("reshape", _, arguments) if arguments[2].is_some() => {
+                arguments.iter().step_by(2).flatten().try_for_each(|part| self.stored(part).map(drop))?;
+                false
+            }
             ValueKind::Intrinsic(name, Family::Reducing, arguments) => {
-                name.ends_with("loc") && reduced_dimension(self.resolver, name, arguments)?.is_none()
+                name.ends_with("loc") && dim_argument(name, arguments).is_none()
             }
             _ => self.resolver.is_array_function(value),
         };

@@ -5,12 +5,12 @@ use crate::fortran::error::Result;
 use crate::fortran::facts::{Function, Nesting, Parameter, Usage, conflicts};
 use crate::fortran::read::{Expr, Program, ScopeId, SymbolId};
 use crate::fortran::resolve::{Resolver, Ty, Value};
-use crate::fortran::write::arguments::Launcher;
+use crate::fortran::write::arguments::{HostArgument, Launcher};
 use crate::fortran::write::bindings::{Bindings, Mark};
 use crate::fortran::write::body::Body;
 use crate::fortran::write::cxx::{Index, LineKind};
 use crate::fortran::write::file::File;
-use crate::source::{Span, quote};
+use crate::source::Span;
 
 pub struct Expressions<'a, 'p> {
     pub resolver: &'a Resolver<'a>,
@@ -173,6 +173,18 @@ impl<'a, 'p> Expressions<'a, 'p> {
         outcome
     }
 
+    /// The same for trips that depend on one another.
+    pub fn for_each_in_order(
+        &mut self,
+        extents: &[Index],
+        write: impl FnOnce(&mut Self, &[Index]) -> Result<()>,
+    ) -> Result<()> {
+        let was_generated = std::mem::replace(&mut self.nest.is_generated, true);
+        let outcome = self.for_each(extents, "", write);
+        self.nest.is_generated = was_generated;
+        outcome
+    }
+
     /// A position that counts from zero, made from a new variable that counts from 1 as subscripts do.
     pub fn position(&mut self) -> Index {
         Index::named(self.body.names.counter(), true).minus(&1.into())
@@ -187,10 +199,18 @@ impl<'a, 'p> Expressions<'a, 'p> {
         self.line(format!("for (long {counter} = 1; {counter} <= {count}; {counter}++) {rest}"));
     }
 
-    /// It cannot end the program quietly, so it ends it as a failed kernel.
     pub fn stop(&mut self, text: &str) {
-        let position = self.file.position(self.body.at);
-        self.line(format!("printf(\"%s:{}: %s\\n\", {}, {});", position.line, position.file, quote(text)));
-        self.line("abort();");
+        self.file.stop(text, self.body.at).into_iter().for_each(|line| self.line(line));
+    }
+
+    /// A constant of the launcher that holds what the host finds `text` to be.
+    pub fn host_value(&mut self, text: String) -> String {
+        let is_name =
+            text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && text.starts_with(char::is_alphabetic);
+        let name =
+            self.body.fresh(&if is_name { format!("{}_value", text.to_ascii_lowercase()) } else { "value".into() });
+        let argument = self.launcher.append(HostArgument::Value(text));
+        self.body.prologue.push(format!("const long {name} = arguments.value({argument});"), self.function.at);
+        name
     }
 }

@@ -8,10 +8,9 @@ use crate::directive::Construct;
 use crate::fortran::error::{Result, unsupported};
 use crate::fortran::facts::{Assignment, resolve_assignment};
 use crate::fortran::read::{Branch, Directive, Expr, Node, NodeKind, Shape};
-use crate::fortran::write::action::{assign, pointer};
+use crate::fortran::write::action::{assign, pointer, private};
 use crate::fortran::write::clause::spell_directive;
 use crate::fortran::write::cxx::LineKind;
-use crate::fortran::write::expression::initial;
 
 impl Statements<'_, '_, '_> {
     pub fn pragma(&mut self, text: String, at: usize, is_root: bool) {
@@ -23,17 +22,8 @@ impl Statements<'_, '_, '_> {
 
     /// Its private copies are in force from now on.
     pub fn spelt(&mut self, directive: &Directive, is_root: bool) -> Result<String> {
-        self.uninitialised.extend(self.function.initialised_copies(self.values.scope(), directive));
+        self.unstarted.extend(self.function.started_copies(self.values.scope(), directive));
         spell_directive(self.values, directive, is_root)
-    }
-
-    /// In a loop each trip starts afresh, as if it had a thread of its own.
-    pub fn initialise_copies(&mut self) -> Result<()> {
-        for value in std::mem::take(&mut self.uninitialised) {
-            let Some(place) = self.values.place_of(&value)? else { continue };
-            initial::initialise(self.values, &place, value.ty)?;
-        }
-        Ok(())
     }
 
     /// `is_root` says that it is the launcher's own.
@@ -49,8 +39,10 @@ impl Statements<'_, '_, '_> {
         let directive = self.function.with_default_spelt_out(self.values.body.at, directive, body);
         let outcome = self.scoped(|writer| writer.directed(&directive, body, is_root));
         self.values.bindings.private.truncate(private);
-        let left = std::mem::take(&mut self.uninitialised).pop();
-        outcome.and(left.map_or(Ok(()), |copy| Err(unsupported(copy.span, "a private copy with default values here"))))
+        let left = std::mem::take(&mut self.unstarted).pop();
+        outcome.and(left.map_or(Ok(()), |copy| {
+            Err(unsupported(copy.value.span, "a private copy with default values or allocatable components here"))
+        }))
     }
 
     fn directed(&mut self, directive: &Directive, body: &[Node], is_root: bool) -> Result<()> {
@@ -78,8 +70,10 @@ impl Statements<'_, '_, '_> {
                     if is_root {
                         pointer::copy_pointers(writer.values)?;
                     }
-                    writer.initialise_copies()?;
-                    writer.statements(body)
+                    let copies = std::mem::take(&mut writer.unstarted);
+                    private::start(writer.values, &copies)?;
+                    writer.statements(body)?;
+                    private::end(writer.values, &copies)
                 })
             }
             _ => {

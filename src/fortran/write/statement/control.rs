@@ -4,9 +4,8 @@ use super::writer::{Statements, leaves_device};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::fortran::error::{Result, unsupported};
 use crate::fortran::facts::{Assignment, Label, Subject, resolve_assignment, subscripts_of};
-use crate::fortran::read::Program;
-use crate::fortran::read::{Attribute, Branch, Expr, ExprKind, Memory, Node, NodeKind, Role, SymbolId};
-use crate::fortran::resolve::{Ty, Value};
+use crate::fortran::read::{Attribute, Branch, Expr, ExprKind, Memory, Node, NodeKind, Program, Role, SymbolId};
+use crate::fortran::resolve::{ANY_RANK, Ty, Value};
 use crate::fortran::write::action::allocation::allocation;
 use crate::fortran::write::action::print::print;
 use crate::fortran::write::action::subroutine::subroutine;
@@ -14,7 +13,7 @@ use crate::fortran::write::action::{assign, heap, pointer};
 use crate::fortran::write::bindings::Binding;
 use crate::fortran::write::cxx::{LineKind, Text, comment};
 use crate::fortran::write::expression::character::Chars;
-use crate::fortran::write::expression::{character, storage};
+use crate::fortran::write::expression::{any_rank, character, class, storage};
 
 impl Statements<'_, '_, '_> {
     /// A statement that is refused does not hide the problems of those after it.
@@ -224,6 +223,16 @@ impl Statements<'_, '_, '_> {
     /// The selector's subscripts, or its value if it is no variable, are fixed as the construct starts.
     fn associate(&mut self, id: SymbolId) -> Result<Binding> {
         let selector = self.resolver.selector(id)?;
+        if selector.rank == ANY_RANK {
+            return any_rank::ranked(self.values, id, &selector).map(Binding::Place);
+        }
+        if self.program[id].ty.is_some() {
+            subscripts_of(&selector).try_for_each(|subscript| self.values.stored(subscript).map(drop))?;
+            return class::guarded(self.values, id, &selector).map(Binding::Place);
+        }
+        if self.resolver.is_polymorphic(&selector) && selector.variable().is_some() {
+            return Ok(Binding::Value(selector));
+        }
         if !self.values.is_variable(&selector)? {
             return Ok(Binding::Place(self.values.stored(&selector)?));
         }

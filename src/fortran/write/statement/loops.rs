@@ -4,9 +4,10 @@ use super::writer::Statements;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::directive::Tag;
 use crate::fortran::error::{Result, invalid, unsupported};
-use crate::fortran::facts::{Counter, Label, Loop, Sharing, TripCopy, trip_copies};
+use crate::fortran::facts::{Counter, Label, Loop, Sharing, StartedCopy, TripCopy, trip_copies};
 use crate::fortran::read::{Directive, Head, Indices, Node, NodeKind, SymbolId};
-use crate::fortran::resolve::Value;
+use crate::fortran::resolve::{Value, ValueKind};
+use crate::fortran::write::action::private;
 use crate::fortran::write::clause::copies;
 use crate::fortran::write::cxx::{LineKind, Place, Precedence, Text, fixed_dims};
 use crate::fortran::write::expression::initial;
@@ -45,16 +46,16 @@ impl Statements<'_, '_, '_> {
 
     fn loop_body(&mut self, facts: &Loop, body: &[Node]) -> Result<()> {
         let (at, was_in_loop) = (self.values.body.at, std::mem::replace(&mut self.values.nest.user.is_in_loop, true));
-        let outcome = self.start_trip(facts).and_then(|()| self.statements(body));
+        let copies = if facts.ends_nest { std::mem::take(&mut self.unstarted) } else { Vec::new() };
+        let outcome = self.start_trip(facts, &copies).and_then(|()| self.statements(body));
         (self.values.body.at, self.values.nest.user.is_in_loop) = (at, was_in_loop);
         self.place_label(Label::Next(at));
-        outcome
+        outcome.and_then(|()| private::end(self.values, &copies))
     }
 
-    fn start_trip(&mut self, facts: &Loop) -> Result<()> {
-        if facts.is_parallel {
-            self.initialise_copies()?;
-        }
+    /// Each trip starts its private copies afresh, as if it had a thread of its own.
+    fn start_trip(&mut self, facts: &Loop, copies: &[StartedCopy]) -> Result<()> {
+        private::start(self.values, copies)?;
         for &id in &facts.copied_scalars {
             let value = self.resolver.whole(id, self.values.span())?;
             let initial = self.values.scalar(&value)?;
@@ -73,9 +74,11 @@ impl Statements<'_, '_, '_> {
         body: &[Node],
     ) -> Result<()> {
         let first_line = self.values.body.code.len();
-        let heads = facts.counters.iter().map(|own| self.bounds_of(&own.bounds)).collect::<Result<Vec<_>>>()?;
-        if self.values.body.code.len() > first_line && self.braces == 0 {
-            let what = "a loop on a combined construct whose bounds need statements of their own";
+        let is_tight = self.braces == 0 || facts.is_collapsed;
+        let heads =
+            facts.counters.iter().map(|own| self.bounds_of(&own.bounds, is_tight)).collect::<Result<Vec<_>>>()?;
+        if self.values.body.code.len() > first_line && is_tight {
+            let what = "a combined or collapsed loop whose bounds need statements of their own";
             return Err(unsupported(self.values.span(), what).help("compute the bounds before the construct"));
         }
         self.loop_pragma(facts, concurrent, directed)?;
@@ -101,20 +104,25 @@ impl Statements<'_, '_, '_> {
     }
 
     /// Fortran evaluates the bounds once, and C++ before each trip.
-    fn bounds_of(&mut self, bounds: &[Value; 3]) -> Result<[Text; 3]> {
+    fn bounds_of(&mut self, bounds: &[Value; 3], is_tight: bool) -> Result<[Text; 3]> {
         if self.function.usage.variant_bounds.contains(&self.values.body.at) {
             for bound in bounds.iter().filter(|bound| self.resolver.fold(bound).is_none()) {
                 self.values.stored(bound)?;
             }
         }
-        Ok([self.bound(&bounds[0])?, self.bound(&bounds[1])?, self.bound(&bounds[2])?])
+        Ok([self.bound(&bounds[0], is_tight)?, self.bound(&bounds[1], is_tight)?, self.bound(&bounds[2], is_tight)?])
     }
 
-    /// Nothing can stand between a combined construct and its loop, so there the bound holds its own statements.
-    fn bound(&mut self, bound: &Value) -> Result<Text> {
+    /// Nothing can stand before a combined or a collapsed loop, so there the bound holds its own statements.
+    fn bound(&mut self, bound: &Value, is_tight: bool) -> Result<Text> {
         let (first_line, computed) = (self.values.body.code.len(), self.values.bindings.computed.len());
+        if let ValueKind::FromHost(text) = &*bound.kind {
+            let remark =
+                format!("the host works out `{text}` from its own data, since the function is not on the device");
+            self.values.body.problems.push(Diagnostic::new(Rule::Remark, bound.span, remark));
+        }
         let text = self.values.scalar(bound)?;
-        let is_misplaced = self.braces == 0 && self.values.body.code.len() > first_line;
+        let is_misplaced = is_tight && self.values.body.code.len() > first_line;
         let Some(statements) = is_misplaced.then(|| self.values.body.code.take_as_line(first_line)).flatten() else {
             return Ok(text);
         };

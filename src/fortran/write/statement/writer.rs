@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::fortran::error::Result;
-use crate::fortran::facts::{Function, Label};
+use crate::fortran::facts::{Function, Label, StartedCopy};
 use crate::fortran::read::{Program, SymbolId};
-use crate::fortran::resolve::{Resolver, Value};
+use crate::fortran::resolve::Resolver;
 use crate::fortran::write::cxx::Code;
 use crate::fortran::write::expression::Expressions;
 use crate::source::Span;
@@ -20,8 +20,8 @@ pub struct Statements<'w, 'a, 'p> {
     pub(super) braces: usize,
     /// The names of the variables that loops declare for themselves.
     pub(super) counters: HashMap<SymbolId, String>,
-    /// OpenMP's private copies that have yet to be given the default values of their types.
-    pub(super) uninitialised: Vec<Value>,
+    /// The private copies that have yet to be set up.
+    pub(super) unstarted: Vec<StartedCopy>,
     /// The launcher's own directive, after the code before it. It is held back, since the captures add clauses to it.
     pub root: (Code, String),
     jumps: Vec<(Label, Span)>,
@@ -43,8 +43,8 @@ pub fn leaves_device(span: Span) -> Diagnostic {
 impl<'w, 'a, 'p> Statements<'w, 'a, 'p> {
     pub fn new(values: &'w mut Expressions<'a, 'p>) -> Self {
         let Expressions { resolver, program, function, .. } = *values;
-        let (counters, uninitialised, root, jumps, placed) = Default::default();
-        Self { resolver, program, function, values, braces: 0, counters, uninitialised, root, jumps, placed }
+        let (counters, unstarted, root, jumps, placed) = Default::default();
+        Self { resolver, program, function, values, braces: 0, counters, unstarted, root, jumps, placed }
     }
 
     pub fn line(&mut self, text: impl Into<String>) {
