@@ -23,7 +23,7 @@ impl Host<'_, '_> {
     fn directive_for_call(&self, at: usize) -> Option<Directive> {
         let statement = &self.program.statements[at];
         let (mut cursor, span) = (Cursor::new(&statement.tokens), statement.span());
-        let condition = (cursor.assignment().is_none() && cursor.eat("if")).then(|| cursor.group()).flatten();
+        let condition = cursor.condition();
         let name = &cursor.eat("call").then(|| cursor.name())??.text;
         let known = self.program.lookup(self.program.scope_of[at], name);
         let is_the_users = known

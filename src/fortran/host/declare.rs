@@ -111,7 +111,7 @@ impl Host<'_, '_> {
         let statements = &self.program.statements;
         for at in body {
             let (statement, mut cursor) = (&statements[at], Cursor::new(&statements[at].tokens));
-            let condition = (cursor.assignment().is_none() && cursor.eat("if")).then(|| cursor.group()).flatten();
+            let condition = cursor.condition();
             if cursor.assignment().is_none() && cursor.eat("return") && statement.model.is_none() {
                 self.check_own_lines(at..at + 1)?;
                 let rest = spell(cursor.rest);

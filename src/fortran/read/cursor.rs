@@ -88,6 +88,11 @@ impl<'a> Cursor<'a> {
         Some(inside)
     }
 
+    /// Takes `if (condition)`, and gives the condition. An array may be called `if` too.
+    pub fn condition(&mut self) -> Option<&'a [Token]> {
+        (self.assignment().is_none() && self.eat("if")).then(|| self.group()).flatten()
+    }
+
     /// The two sides and the operator, if this is `designator = value` or `designator => value`.
     pub fn assignment(mut self) -> Option<(&'a [Token], &'a str, &'a [Token])> {
         let start = self.rest;
