@@ -72,7 +72,8 @@ impl Host<'_, '_> {
         for (construct, clauses) in constructs.into_iter().filter(|(_, clauses)| !clauses.is_empty()) {
             let data = Directive::implied(Model::OpenAcc, &[construct], clauses, directive.span);
             let launch = launcher(self.file, &self.site(data), at, &[])?;
-            self.until_return(unit, calls::launch(&launch), &calls::closing(&launch, construct == Construct::Data))?;
+            let closing = calls::closing(&launch, construct == Construct::Data);
+            self.until_return(unit, at, calls::launch(&launch), &closing)?;
         }
         Ok(())
     }
@@ -83,10 +84,10 @@ impl Host<'_, '_> {
         let (subroutine, ty) = allocation_tracker(self.file, id, at)?;
         let call = |starts| calls::tracker_call(&subroutine, &ty, symbol.dimensions.len(), &symbol.name.text, starts);
         let is_saved = self.file.resolver.is_saved(id);
-        self.until_return(symbol.scope, call(true), &if is_saved { Vec::new() } else { call(false) })
+        self.until_return(symbol.scope, at, call(true), &if is_saved { Vec::new() } else { call(false) })
     }
 
-    fn until_return(&mut self, unit: ScopeId, opening: Vec<String>, closing: &[String]) -> Result<()> {
+    fn until_return(&mut self, unit: ScopeId, at: usize, opening: Vec<String>, closing: &[String]) -> Result<()> {
         let (body, statements) = (self.program[unit].body.clone(), &self.program.statements);
         if self.program[unit].has_entries {
             return Err(unsupported(
@@ -95,7 +96,7 @@ impl Host<'_, '_> {
             ));
         }
         self.check_own_lines(body.clone())?;
-        self.edits.first(&statements[body.start], opening);
+        self.edits.first(&statements[body.start], &statements[at], opening);
         if self.program[unit].kind == ScopeKind::Main || closing.is_empty() {
             return Ok(());
         }

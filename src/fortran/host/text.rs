@@ -20,7 +20,8 @@ struct Leaving {
 /// All by the index of a line.
 #[derive(Default)]
 pub struct Edits {
-    first: BTreeMap<usize, Vec<String>>,
+    /// Each after the line of the directive that asks for it.
+    first: BTreeMap<usize, Vec<(usize, Vec<String>)>>,
     before: BTreeMap<usize, Vec<String>>,
     after: BTreeMap<usize, Vec<String>>,
     leaving: BTreeMap<usize, Leaving>,
@@ -35,8 +36,8 @@ impl Edits {
     }
 
     /// Ahead of whatever `before` adds.
-    pub(super) fn first(&mut self, statement: &Statement, lines: Vec<String>) {
-        self.first.entry(statement.lines.start).or_default().extend(lines);
+    pub(super) fn first(&mut self, statement: &Statement, directive: &Statement, lines: Vec<String>) {
+        self.first.entry(statement.lines.start).or_default().push((directive.lines.start, lines));
     }
 
     pub(super) fn before(&mut self, statement: &Statement, lines: Vec<String>) {
@@ -57,7 +58,7 @@ impl Edits {
     }
 
     /// Whether the host no longer runs it as it is written.
-    pub(super) fn is_replaced(&self, statement: &Statement) -> bool {
+    pub fn is_replaced(&self, statement: &Statement) -> bool {
         self.hidden.contains(&statement.lines.start) || self.offloaded.contains(&statement.lines.start)
     }
 
@@ -74,29 +75,33 @@ impl Edits {
         self.hide(statement);
     }
 
-    /// Line markers lead gfortran back to the user's files.
+    /// Line markers lead gfortran back to the user's files. Every new line counts as the one that it stands for.
     pub fn apply(&self, lines: &[Line], sources: &SourceMap, form: Form) -> String {
-        let (mut text, mut next) = (String::new(), None);
-        let mut put = |position: &Presumed, line: &str| {
-            if next.as_ref() != Some(position) {
-                text += &format!("# {} {}\n", position.line, position.file);
+        let (mut text, mut next) = (String::new(), None::<Presumed>);
+        let mut put = |index: usize, line: &str| {
+            let span = lines[index].span;
+            let position = sources.file(span.file).presumed(span.start);
+            match &next {
+                Some(next) if *next == position => {}
+                Some(next) if next.file == position.file => text += &format!("# {}\n", position.line),
+                _ => text += &format!("# {} {}\n", position.line, position.file),
             }
             text += &format!("{line}\n");
-            next = Some(Presumed { line: position.line + 1 + line.matches('\n').count() as u32, ..position.clone() });
+            next = Some(Presumed { line: position.line + 1 + line.matches('\n').count() as u32, ..position });
         };
-        let spell = |statements: Vec<String>| {
-            statements.iter().map(|statement| lay_out(statement, form)).collect::<Vec<_>>().join("\n")
+        let spell = |statements: &[String]| {
+            let laid_out = statements.iter().map(|statement| lay_out(statement, form));
+            laid_out.flat_map(|own| own.lines().map(String::from).collect::<Vec<_>>()).collect::<Vec<_>>()
         };
         for (index, line) in lines.iter().enumerate() {
-            let position = sources.file(line.span.file).presumed(line.span.start);
-            let added = [&self.first, &self.before].into_iter().flat_map(|added| added.get(&index)).flatten().cloned();
-            let added: Vec<_> =
-                added.chain(self.leaving.get(&index).into_iter().flat_map(Leaving::statements)).collect();
-            if !added.is_empty() {
-                put(&position, &spell(added));
+            for (origin, added) in self.first.get(&index).into_iter().flatten() {
+                spell(added).iter().for_each(|added| put(*origin, added));
             }
-            put(&position, &format!("{}{}", if self.hidden.contains(&index) { "! " } else { "" }, line.text));
-            self.after.get(&index).into_iter().for_each(|added| put(&position, &spell(added.clone())));
+            let leaving = self.leaving.get(&index).map(Leaving::statements);
+            let before = self.before.get(&index).into_iter().chain(&leaving);
+            before.flat_map(|added| spell(added)).for_each(|added| put(index, &added));
+            put(index, &format!("{}{}", if self.hidden.contains(&index) { "! " } else { "" }, line.text));
+            self.after.get(&index).into_iter().flat_map(|added| spell(added)).for_each(|added| put(index, &added));
         }
         text
     }
