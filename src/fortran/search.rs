@@ -31,7 +31,7 @@ pub fn find(module: &str, options: &Options) -> Found {
         (None, None) => Found { summary: Err(FOREIGN.into()), names: Names::Unknown },
         (Some((path, bytes)), None) => Found {
             summary: summary_at(path.with_extension(EXTENSION), &bytes, options),
-            names: module_file::names(&bytes).map_or(Names::Unreadable, Names::Known),
+            names: module_file::declarations(&bytes).map_or(Names::Unreadable, Names::Known),
         },
     }
 }

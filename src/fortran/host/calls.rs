@@ -100,14 +100,15 @@ fn pass(Object { text, guards, has_bounds, is_allocatable, located }: &Object, s
         Some(rank) => {
             let element = |next: usize| {
                 let subscript = |at: usize| format!("lbound(offramp_it, {at}){}", if at == next { " + 1" } else { "" });
-                format!("loc(offramp_it({}))", (1..=rank).map(subscript).collect::<Vec<_>>().join(", "))
+                format!("offramp_it({})", (1..=rank).map(subscript).collect::<Vec<_>>().join(", "))
             };
-            let shape = "storage_size(offramp_it, 8), lbound(offramp_it, kind=8), shape(offramp_it, 8)";
+            // gfortran 12 crashes on the `storage_size` of a whole `class` array.
+            let shape = format!("storage_size({}, 8), lbound(offramp_it, kind=8), shape(offramp_it, 8)", element(0));
             let mut lines = vec![format!("associate (offramp_it => {text})")];
-            lines.push(format!("if (size(offramp_it) > 0) call offramp_locate({slot}, {}, {shape})", element(0)));
+            lines.push(format!("if (size(offramp_it) > 0) call offramp_locate({slot}, loc({}), {shape})", element(0)));
             let step = |at| {
                 format!(
-                    "if (size(offramp_it) > 0 .and. size(offramp_it, {at}) > 1) call offramp_step({slot}, {at}_8, {})",
+                    "if (size(offramp_it) > 0 .and. size(offramp_it, {at}) > 1) call offramp_step({slot}, {at}_8, loc({}))",
                     element(at)
                 )
             };

@@ -74,7 +74,7 @@ impl Program {
     }
 
     /// The module's own name for what `name` would be, if it came through this `use` statement of `scope`.
-    fn name_in_module<'a>(&self, scope: ScopeId, used: &'a Use, name: &'a str) -> Option<&'a str> {
+    pub fn name_in_module<'a>(&self, scope: ScopeId, used: &'a Use, name: &'a str) -> Option<&'a str> {
         let listed = used.names.iter().find(|(local, _)| &**local == name).map(|(_, own)| &**own);
         let mut renames =
             self[scope].uses.iter().filter(|other| other.module == used.module).flat_map(|other| &other.names);

@@ -19,6 +19,7 @@ mod globals;
 mod launcher;
 mod mapper;
 mod object;
+mod outline;
 mod procedure;
 mod statement;
 

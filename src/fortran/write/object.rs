@@ -1,5 +1,6 @@
 //! Designators as the Fortran host spells and passes them.
 
+use super::outline::{Outline, outline};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::directive::Tag;
 use crate::fortran::error::{Result, invalid, unsupported};
@@ -28,6 +29,8 @@ pub struct Step {
     pub text: String,
     /// If it can be resolved.
     pub value: Option<Value>,
+    /// If it cannot, or only by implicit typing.
+    outline: Option<Outline>,
     /// Those that this step adds, if the region may never use them.
     subscripts: Vec<String>,
 }
@@ -62,7 +65,7 @@ pub fn steps_of(function: &Function, value: &Value) -> Option<Vec<Step>> {
         }
         _ => return None,
     };
-    steps.push(Step { text, value: Some(value.clone()), subscripts });
+    steps.push(Step { text, value: Some(value.clone()), outline: None, subscripts });
     Some(steps)
 }
 
@@ -92,7 +95,9 @@ pub fn written_steps(resolver: &Resolver, scope: ScopeId, expr: &Expr) -> Result
     if value.as_ref().is_some_and(is_scattered) {
         return Err(unsupported(expr.span, "a list item with a vector subscript, a call or a component of an array"));
     }
-    steps.push(Step { text: expr.to_string(), value, subscripts: Vec::new() });
+    let is_guess = |value: &Value| value.root().is_some_and(|root| program[root].has(Attribute::Implicit));
+    let outline = value.as_ref().is_none_or(is_guess).then(|| outline(resolver, scope, expr)).flatten();
+    steps.push(Step { text: expr.to_string(), value, outline, subscripts: Vec::new() });
     Ok(steps)
 }
 
@@ -112,13 +117,17 @@ pub fn host_object(function: &Function, steps: &[Step]) -> Object {
             let tests = TESTS.iter().filter(|(attribute, _)| program[id].has(*attribute));
             guards.extend(tests.map(|(_, test)| format!("{test}({})", step.text)));
         }
+        if let Some(own) = step.outline {
+            let tests = [own.is_optional, own.is_allocatable, own.is_pointer].into_iter().zip(TESTS);
+            guards.extend(tests.filter(|(holds, _)| *holds).map(|(_, (_, test))| format!("{test}({})", step.text)));
+        }
         let is_unbounded = || symbol_of(&steps[position - 1]).is_some_and(|id| program[id].is_assumed_size());
         for (at, subscript) in (1..).zip(&step.subscripts).filter(|_| !is_unbounded()) {
             let array = &steps[position - 1].text;
             guards.push(format!("lbound({array}, {at}) <= {subscript} .and. {subscript} <= ubound({array}, {at})"));
         }
     }
-    let Step { text, value, .. } = &steps[steps.len() - 1];
+    let Step { text, value, outline, .. } = &steps[steps.len() - 1];
     let needs_address = |value: &&Value| {
         resolver.has_procedures(value.ty)
             || value.prefixes().find_map(Value::symbol).is_some_and(|id| program[id].is_polymorphic())
@@ -126,6 +135,7 @@ pub fn host_object(function: &Function, steps: &[Step]) -> Object {
     };
     let is_allocatable = value.iter().any(|own| own.rank > 0 && resolver.symbol_has(own, Attribute::Allocatable));
     let located = value.as_ref().filter(needs_address).map(|value| value.rank);
+    let located = located.or(outline.filter(|own| own.is_derived).map(|own| own.rank));
     Object { text: text.clone(), guards, has_bounds: false, is_allocatable, located }
 }
 
