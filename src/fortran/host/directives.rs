@@ -185,6 +185,7 @@ impl Host<'_, '_> {
         if open.directive.has(Construct::Data) {
             self.before_returns(open.at + 1..at, &calls::routine("offramp_close"))?;
         }
+        self.allow_sequences(&open.exposed, open.at + 1..at);
         self.rename_components(&open.exposed, open.at + 1..at)?;
         // A construct that only gfortran can read, such as `select type`, hides the jumps in it.
         let Ok(body) = Blocks::new(self.program, open.at + 1..at).all() else { return Ok(()) };

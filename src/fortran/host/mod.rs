@@ -5,6 +5,7 @@ mod calls;
 mod declare;
 mod directives;
 mod exposure;
+mod sequence;
 mod standard;
 mod state;
 mod text;
