@@ -6,7 +6,7 @@ use crate::check::Purpose;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
 use crate::directive::{self, Construct, Model, Models};
 use crate::emit::{self, Emitted};
-use crate::fortran::{self, Summary};
+use crate::fortran::{self, ModuleFault, Summary};
 use crate::preprocess::{self, Unit};
 use crate::reading::{ReadAgain, Reading};
 use crate::rewrite::{self, Headers};
@@ -31,6 +31,17 @@ pub struct Translation {
     pub sources: SourceMap,
     pub diagnostics: Vec<Diagnostic>,
     pub outcome: Outcome,
+}
+
+/// How a Fortran file stands to modules.
+pub struct ModuleFacts {
+    /// Of those that it defines.
+    pub summaries: Vec<Summary>,
+    pub used: Vec<String>,
+    /// Those behind its diagnostics that lie in other files' modules.
+    pub faults: Vec<ModuleFault>,
+    /// It declares a name that offramp adds to `omp_lib`, so it must be compiled with gfortran's own.
+    pub needs_plain_omp_lib: bool,
 }
 
 pub enum Outcome {
@@ -91,15 +102,17 @@ pub fn translate(path: &Path, options: &Options) -> std::io::Result<Translation>
     Ok(Translation { sources: unit.sources, diagnostics, outcome })
 }
 
-/// Also gives the summaries of the file's modules. `options` are for the C++ that stands for its directives.
+/// `options` are for the C++ that stands for its directives.
 pub fn translate_fortran(
     path: &Path,
     own: &fortran::Options,
     options: &Options,
-) -> std::io::Result<(Translation, Vec<Summary>)> {
+) -> std::io::Result<(Translation, ModuleFacts)> {
     let mut lowered = fortran::lower(path, own)?;
     let mut diagnostics = std::mem::take(&mut lowered.diagnostics);
-    let mut output = Output::default();
+    diagnostics.extend(lowered.cuda_warning.take());
+    let (mut output, cuda_refusal) = (Output::default(), lowered.cuda_refusal());
+    diagnostics.extend(cuda_refusal.clone());
     let is_sound = !tidy_and_has_error(&mut diagnostics, options);
     if let Some(text) = lowered.cxx.as_deref().filter(|_| is_sound) {
         let mut found = Vec::new();
@@ -123,6 +136,10 @@ pub fn translate_fortran(
     } else if !is_sound {
         check::judge_fortran(&lowered, own.form, Purpose::Translation, &mut diagnostics);
     }
+    // Whatever else is wrong with such a file follows from its language.
+    diagnostics = cuda_refusal.map_or(diagnostics, |refusal| vec![refusal]);
+    let (faults, used) = (lowered.blame_users(&mut diagnostics), lowered.used_modules());
+    let needs_plain_omp_lib = lowered.needs_plain_omp_lib();
     let name = format!("{}.{}", options.stem, if own.form == fortran::Form::Free { "f90" } else { "f" });
     output.files.insert(0, OutputFile { name, role: Role::Host(Language::Fortran), text: lowered.host });
     let outcome = match () {
@@ -130,7 +147,8 @@ pub fn translate_fortran(
         () if lowered.is_unchanged && own.may_stay => Outcome::Unchanged,
         () => Outcome::Translated(output),
     };
-    Ok((Translation { sources: lowered.sources, diagnostics, outcome }, lowered.summaries))
+    let facts = ModuleFacts { summaries: lowered.summaries, used, faults, needs_plain_omp_lib };
+    Ok((Translation { sources: lowered.sources, diagnostics, outcome }, facts))
 }
 
 /// Drops what is allowed or repeated, puts the rest in order, and says whether it holds an error.

@@ -3,6 +3,7 @@
       integer(4), parameter :: acc_device_kind = 4
       integer(4), parameter :: acc_handle_kind = 4
       integer(4), parameter :: acc_device_property_kind = 4
+      integer(4), parameter :: acc_device_current = -1
       integer(4), parameter :: acc_device_none = 0
       integer(4), parameter :: acc_device_default = 1
       integer(4), parameter :: acc_device_host = 2
@@ -125,6 +126,20 @@
         subroutine acc_wait_all_async(async_arg) bind(c)
           integer(4), value :: async_arg
         end subroutine
+        subroutine acc_wait_all_device_async(async_arg, dev_num) bind(c)
+          integer(4), value :: async_arg, dev_num
+        end subroutine
+        subroutine ofr_wait_on(wait_arg, async_arg, dev_num) bind(c)
+          integer(4), value :: wait_arg, async_arg, dev_num
+        end subroutine
+        integer(4) function ofr_wait_any(count, wait_arg) bind(c)
+          integer(4), value :: count
+          integer(4) :: wait_arg(*)
+        end function
+        function ofr_wait_any_device(count, wait_arg, dev_num) bind(c)
+          integer(4) :: ofr_wait_any_device, wait_arg(*)
+          integer(4), value :: count, dev_num
+        end function
         subroutine acc_set_default_async(async_arg) bind(c)
           integer(4), value :: async_arg
         end subroutine
@@ -163,6 +178,13 @@
           integer(4), value :: wait_arg
         end function
         logical(4) function ofr_async_test_all() bind(c)
+        end function
+        function ofr_async_test_device(wait_arg, dev_num) bind(c)
+          logical(4) :: ofr_async_test_device
+          integer(4), value :: wait_arg, dev_num
+        end function
+        logical(4) function ofr_async_test_all_device(dev_num) bind(c)
+          integer(4), value :: dev_num
         end function
         logical(4) function ofr_is_present(a, len) bind(c)
           type(*), dimension(..), target :: a
@@ -229,6 +251,21 @@
       end interface
       interface acc_async_test_all
         procedure ofr_async_test_all
+      end interface
+      interface acc_async_test_device
+        procedure ofr_async_test_device
+      end interface
+      interface acc_async_test_all_device
+        procedure ofr_async_test_all_device
+      end interface
+      interface acc_wait_device_async
+        procedure ofr_wait_on
+      end interface
+      interface acc_wait_any
+        procedure ofr_wait_any
+      end interface
+      interface acc_wait_any_device
+        procedure ofr_wait_any_device
       end interface
       interface acc_is_present
         procedure ofr_is_present

@@ -67,7 +67,7 @@ pub fn check_fortran(path: &Path, options: &fortran::Options, limits: &plan::Opt
     diagnostics.extend(missing);
     judge_fortran(&lowered, options.form, Purpose::Lint, &mut diagnostics);
     diagnostics.retain(|found| found.rule != Rule::Unsupported);
-    diagnostic::tidy(&mut diagnostics);
+    lowered.blame_users(&mut diagnostics);
     Ok(Checked { sources: lowered.sources, diagnostics })
 }
 

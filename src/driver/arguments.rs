@@ -382,6 +382,7 @@ pub fn language_of(extension: &str, driver: Language) -> Option<&'static str> {
         "m" | "mi" | "mm" | "M" | "mii" => "Objective-C",
         _ => match extension.to_ascii_lowercase().as_str() {
             "f" | "for" | "ftn" | "fpp" | "f90" | "f95" | "f03" | "f08" => "Fortran",
+            "cuf" => "CUDA Fortran",
             _ => return None,
         },
     })

@@ -58,12 +58,15 @@ fn translate(session: &Session, source: &Source, stem: &str) -> Result<(Unit, So
         return Err("it is not a C, C++ or Fortran source").cannot("translate", &source.path);
     };
     session.show_progress(source);
-    let accepted = match language {
-        Language::Fortran => session.translate_fortran(&source.path, stem, false)?.0,
-        _ => session.translate(&source.path, language, stem, Headers::All)?,
+    let (accepted, needs_plain_omp_lib) = match language {
+        Language::Fortran => {
+            let (accepted, facts) = session.translate_fortran(&source.path, stem, false)?;
+            (accepted, facts.needs_plain_omp_lib)
+        }
+        _ => (session.translate(&source.path, language, stem, Headers::All)?, false),
     };
     let output = accepted.output.ok_or("the translator gave no text").cannot("translate", &source.path)?;
-    Ok((Unit { language, output }, accepted.sources))
+    Ok((Unit { language, output, needs_plain_omp_lib }, accepted.sources))
 }
 
 /// The folder must be new, empty or an earlier translation, and hold no input.

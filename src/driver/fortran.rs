@@ -49,6 +49,14 @@ pub fn module_flags(folder: &str) -> Vec<String> {
     vec![format!("-I{folder}"), format!("-fintrinsic-modules-path={folder}")]
 }
 
+/// Inside the folder of offramp's modules.
+pub const OMP_LIB_FOLDER: &str = "omp_lib";
+
+/// It does the same for `omp_lib` and `omp_lib.h`.
+pub fn omp_lib_flag(folder: &str) -> String {
+    format!("-fintrinsic-modules-path={folder}/{OMP_LIB_FOLDER}")
+}
+
 /// Sends module files to a folder that is deleted with the result, unless the user has named one.
 pub fn isolate_modules(arguments: &mut Arguments) -> Result<Scratch> {
     let folder = files::scratch()?;

@@ -1,5 +1,6 @@
 //! The work on one source file: translate it, compile the parts and merge them into one object.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -12,7 +13,7 @@ use super::toolkit::{self, Toolkit};
 use super::{depfile, files, flags, fortran, linked, machine, own_copies, process, resources, scan, vendor_names};
 use crate::rewrite::Headers;
 use crate::source::{self, Language, SourceMap};
-use crate::translate::{Output, OutputFile, Role};
+use crate::translate::{ModuleFacts, Output, OutputFile, Role};
 
 /// With these, gcc names further outputs after the object, so it must be told the object's real name.
 const NAMES_OUTPUTS: &str = "--coverage -ftest-coverage -fprofile- -gsplit-dwarf -save-temps -fstack-usage -fdump-";
@@ -39,6 +40,8 @@ pub struct Job<'a> {
     /// Where the source can be read, as often as need be.
     path: PathBuf,
     scratch: Scratch,
+    /// For gfortran, once the source is known to suit offramp's `omp_lib`.
+    omp_lib_flag: OnceCell<String>,
 }
 
 impl<'a> Job<'a> {
@@ -50,7 +53,7 @@ impl<'a> Job<'a> {
             let copy = |mut file| std::io::copy(&mut std::io::stdin(), &mut file);
             std::fs::File::create(&path).and_then(copy).cannot("read", "-")?;
         }
-        Ok(Self { session, source, path, scratch })
+        Ok(Self { session, source, path, scratch, omp_lib_flag: OnceCell::new() })
     }
 
     pub fn object(&self) -> PathBuf {
@@ -76,20 +79,23 @@ impl<'a> Job<'a> {
 
     /// Even a file with no directives is read, for the summaries of its modules.
     fn compile_fortran(&self, output: &Path, goal: &Path) -> Result<()> {
-        let (accepted, mut summaries) =
+        let (accepted, ModuleFacts { mut summaries, needs_plain_omp_lib, .. }) =
             self.session.translate_fortran(&self.path, &files::plain_stem(&self.path), true)?;
         files::refuse_overwrite(accepted.sources.paths(), goal)?;
-        match &accepted.output {
-            Some(translated) => {
-                // gfortran writes module files for this too, so it must not come last.
-                self.write_depfile(goal)?;
-                self.compile_translated(translated, &accepted.sources, output)?;
-            }
-            None => self.compile_unchanged(output, goal)?,
+        if let Some(flag) = self.session.omp_lib_flag().filter(|_| !needs_plain_omp_lib) {
+            self.omp_lib_flag.get_or_init(|| flag);
         }
+        let compiled = match &accepted.output {
+            // gfortran writes module files for the depfile too, so that must not come last.
+            Some(translated) => {
+                self.write_depfile(goal).and_then(|()| self.compile_translated(translated, &accepted.sources, output))
+            }
+            None => self.compile_unchanged(output, goal),
+        };
+        compiled.inspect_err(|_| self.session.note_modules(&summaries, true))?;
         let arguments = &self.session.arguments;
         fortran::write_summaries(arguments, &self.path, &mut summaries)?;
-        self.session.note_modules(&summaries);
+        self.session.note_modules(&summaries, false);
         let checked = accepted.output.map(|_| fortran::check_own_modules(arguments, &self.path, &summaries));
         checked.unwrap_or(Ok(())).inspect_err(|_| drop(std::fs::remove_file(output)))
     }
@@ -135,6 +141,7 @@ impl<'a> Job<'a> {
         };
         let mut command = Command::new(process::host_compiler(language));
         command.args(self.session.host_flags(language)).args(flags::forced_includes(&self.session.arguments));
+        command.args(self.omp_lib_flag.get());
         if self.source.kind == Kind::Device {
             // The simulator's headers stand in for the vendor's, which need the vendor's compiler.
             command.args(self.session.runtime.device_include_flags(true));
@@ -254,6 +261,7 @@ impl<'a> Job<'a> {
             Language::Fortran => command.arg("-I").arg(files::parent(&self.path)).args(fortran::for_translated(flags)),
             _ => command.args(flags),
         };
+        command.args(self.omp_lib_flag.get());
         // `ld -r` cannot merge link-time optimisation's objects with others.
         command.arg("-fno-lto");
         command
@@ -294,7 +302,9 @@ impl<'a> Job<'a> {
         let Some(listing) = self.session.arguments.depfile.listing else { return Ok(()) };
         let (listed, path) = (self.scratch.path().join("depfile"), self.depfile_path(goal));
         self.session.arguments.refuse_overwrite(&path)?;
-        process::run(self.name_goal(self.on_original().args([listing, "-w"]), goal).arg("-o").arg(&listed))?;
+        // gfortran takes no `-o` with `-M`.
+        let into = if self.source.kind == Kind::Directives(Language::Fortran) { "-MF" } else { "-o" };
+        process::run(self.name_goal(self.on_original().args([listing, "-w"]), goal).arg(into).arg(&listed))?;
         depfile::publish(&listed, &self.session.cache.root, &path)
     }
 

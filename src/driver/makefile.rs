@@ -21,6 +21,7 @@ pub const RUNTIME_FOLDER: &str = "offramp";
 pub struct Unit {
     pub language: Language,
     pub output: Output,
+    pub needs_plain_omp_lib: bool,
 }
 
 pub fn text(arguments: &Arguments, target: &Target, units: &[Unit]) -> Result<String> {
@@ -135,6 +136,7 @@ fn compiler(arguments: &Arguments, target: &Target, unit: &Unit, role: Role) -> 
         Role::Host(Language::Fortran) => {
             let mut flags = fortran::for_translated(flags::host(arguments, Language::Fortran));
             flags.retain(|flag| !flag.starts_with("-J"));
+            flags.extend((!unit.needs_plain_omp_lib).then(|| fortran::omp_lib_flag("build")));
             ("$(FC) -Jbuild", [fortran::module_flags("build"), flags].concat(), "$(FFLAGS)")
         }
         Role::Device => {

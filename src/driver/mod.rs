@@ -22,6 +22,7 @@ mod machine;
 mod macros;
 mod makefile;
 mod manifest;
+mod modules;
 mod new_driver;
 mod options;
 mod own_copies;

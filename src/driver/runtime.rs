@@ -6,6 +6,7 @@ use std::process::Command;
 use super::cache::{self, Cache};
 use super::error::{Context, Error, Result};
 use super::files::{self, as_text};
+use super::fortran::OMP_LIB_FOLDER;
 use super::target::{Target, Vendor};
 use super::toolkit::Toolkit;
 use super::{parallel, process};
@@ -62,7 +63,9 @@ impl Runtime {
             let mut own = files().filter_map(|(name, bytes)| Some((name.strip_prefix("fortran/")?, bytes)));
             own.try_for_each(|(name, bytes)| files::write(&folder.join(name), bytes))?;
             let modules = ["offramp_fortran.f90", "openacc.f90"];
-            process::run(Command::new("gfortran").current_dir(folder).arg("-fsyntax-only").args(modules))
+            process::run(Command::new("gfortran").current_dir(folder).arg("-fsyntax-only").args(modules))?;
+            let script = format!("{OMP_LIB_FOLDER}/complete.sh");
+            process::run(Command::new("sh").current_dir(folder).args([&script, OMP_LIB_FOLDER, "gfortran"]))
         };
         Ok(as_text(&cache.folder("modules", (CONTENT_HASH, cache::program_stamp("gfortran")), fill)?)?.to_owned())
     }

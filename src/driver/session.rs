@@ -8,6 +8,7 @@ use super::arguments::{Arguments, Source};
 use super::cache::Cache;
 use super::error::{Context, Error, Result};
 use super::macros::CachedCompiler;
+use super::modules::Modules;
 use super::policy::Policy;
 use super::runtime::{Progress, Runtime};
 use super::target::{Arch, Target, Vendor};
@@ -19,7 +20,7 @@ use crate::fortran::Summary;
 use crate::preprocess::{self, Library, MacroFlag, Pragma, Unit};
 use crate::rewrite::Headers;
 use crate::source::{Language, SourceMap};
-use crate::translate::{self, Outcome, Output, Translation};
+use crate::translate::{self, ModuleFacts, Outcome, Output, Translation};
 
 /// Shows the diagnostics of one source file.
 pub type Reporter<'a> = &'a dyn Fn(&SourceMap, &[Diagnostic]);
@@ -37,8 +38,7 @@ pub struct Session<'a> {
     start: Instant,
     /// The folder of offramp's Fortran modules, if a source is Fortran.
     modules: Option<String>,
-    /// Of the modules in the sources so far.
-    summaries: RefCell<Vec<Summary>>,
+    defined: RefCell<Modules>,
     has_kernels: Cell<bool>,
 }
 
@@ -61,8 +61,8 @@ impl<'a> Session<'a> {
         let runtime = Runtime::unpack(&cache, progress)?;
         arguments.has_fortran().then(machine::check_gfortran).transpose()?;
         let modules = arguments.has_fortran().then(|| runtime.fortran_modules(&cache)).transpose()?;
-        let (start, summaries, has_kernels) = (Instant::now(), RefCell::default(), Cell::new(false));
-        Ok(Self { arguments, target, cache, runtime, policy, report, start, modules, summaries, has_kernels })
+        let (start, defined, has_kernels) = (Instant::now(), RefCell::default(), Cell::new(false));
+        Ok(Self { arguments, target, cache, runtime, policy, report, start, modules, defined, has_kernels })
     }
 
     /// Whether a flag has cost the kernels so far nvcc's optimiser.
@@ -106,16 +106,11 @@ impl<'a> Session<'a> {
     }
 
     /// With `may_stay`, a file that needs no change has no output.
-    pub(super) fn translate_fortran(
-        &self,
-        path: &Path,
-        stem: &str,
-        may_stay: bool,
-    ) -> Result<(Accepted, Vec<Summary>)> {
+    pub(super) fn translate_fortran(&self, path: &Path, stem: &str, may_stay: bool) -> Result<(Accepted, ModuleFacts)> {
         let arguments = &self.arguments;
         let host = CachedCompiler::new(&self.cache, Language::Fortran, arguments.flags.clone());
-        let known = self.summaries.borrow();
-        let earlier = Vec::from_iter(&*known);
+        let known = self.defined.borrow();
+        let earlier = Vec::from_iter(&known.summaries);
         let mut own = options::for_fortran(arguments, path, &host, &earlier);
         own.include_dirs.splice(..0, self.modules.iter().map(Into::into));
         (own.is_amd, own.may_stay) = (self.target.vendor == Vendor::Hip, may_stay);
@@ -128,16 +123,25 @@ impl<'a> Session<'a> {
             limits: Arch::limits(&self.target.archs),
             allowed: self.policy.allowed.clone(),
         };
-        let (translation, summaries) = translate::translate_fortran(path, &own, &options).cannot("read", path)?;
+        let (mut translation, facts) = translate::translate_fortran(path, &own, &options).cannot("read", path)?;
         host.finish().and(cxx.finish())?;
         drop(known);
-        self.note_modules(&summaries);
-        Ok((self.accept(translation)?, summaries))
+        if self.defined.borrow_mut().drop_known_faults(&facts, &mut translation.diagnostics) {
+            translation.outcome = Outcome::Refused;
+        }
+        let accepted = self.accept(translation);
+        self.note_modules(&facts.summaries, accepted.is_err());
+        Ok((accepted?, facts))
     }
 
     /// For the sources that follow.
-    pub(super) fn note_modules(&self, summaries: &[Summary]) {
-        self.summaries.borrow_mut().extend_from_slice(summaries);
+    pub(super) fn note_modules(&self, summaries: &[Summary], has_failed: bool) {
+        self.defined.borrow_mut().note(summaries, has_failed);
+    }
+
+    /// Puts offramp's `omp_lib` ahead of gfortran's.
+    pub(super) fn omp_lib_flag(&self) -> Option<String> {
+        self.modules.as_deref().map(fortran::omp_lib_flag)
     }
 
     fn accept(&self, translation: Translation) -> Result<Accepted> {

@@ -55,11 +55,12 @@ end module
 
 module omp_lib
   use omp_lib_kinds
+  integer(4), parameter :: omp_initial_device = -1, omp_invalid_device = -4
 end module
 
 module openacc
   integer(4), parameter :: acc_device_kind = 4, acc_handle_kind = 4, acc_device_property_kind = 4
-  integer(4), parameter :: acc_device_none = 0, acc_device_default = 1, acc_device_host = 2
+  integer(4), parameter :: acc_device_current = -1, acc_device_none = 0, acc_device_default = 1, acc_device_host = 2
   integer(4), parameter :: acc_device_not_host = 4, acc_device_nvidia = 5, acc_device_radeon = 8
   integer(4), parameter :: acc_async_noval = -1, acc_async_sync = -2, acc_async_default = -3
   integer(4), parameter :: openacc_version = 201811

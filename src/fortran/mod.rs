@@ -1,11 +1,14 @@
 //! Fortran. The host code stays Fortran; each directive and each device procedure becomes C++, which then takes the
 //! same path as a user's C++.
 
+mod blame;
+mod cuda;
 mod dialect;
 mod error;
 mod facts;
 mod host;
 mod module_file;
+mod omp_lib;
 mod options;
 pub mod prescan;
 pub mod read;
@@ -14,9 +17,10 @@ mod search;
 mod summary;
 mod write;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+pub use blame::ModuleFault;
 pub use dialect::{Dialect, Initial, Kinds, Underscores};
 pub use options::{Form, Options};
 
@@ -25,6 +29,7 @@ pub use summary::{EXTENSION as SUMMARY_EXTENSION, Summary};
 use crate::diagnostic::{self, Diagnostic, Rule};
 use crate::directive::{Model, Models};
 use crate::source::{SourceMap, Span};
+use blame::Blame;
 use prescan::Statement;
 
 /// A Fortran file in two halves.
@@ -44,6 +49,9 @@ pub struct Lowered {
     pub procedures: HashMap<String, String>,
     /// The statement that each line of `cxx` comes from.
     origins: Vec<usize>,
+    blame: Blame,
+    /// For a `!$cuf` line.
+    pub cuda_warning: Option<Diagnostic>,
 }
 
 /// Fails only if `path` cannot be read as text.
@@ -51,10 +59,12 @@ pub fn lower(path: &Path, options: &Options) -> std::io::Result<Lowered> {
     let (mut sources, mut diagnostics) = (SourceMap::default(), Vec::new());
     let lines = prescan::read_lines(path, options, &mut sources, &mut diagnostics)?;
     let statements = prescan::statements(&lines.lines, options.form, options.models);
+    let mut blame = Blame::default();
     let mut program = read_program(statements, options, &mut |module| {
         let search::Found { summary, names } = search::find(module, options);
         let statements = summary.map(|(path, text)| {
             let file = sources.add(&path, text.into());
+            blame.summaries.insert(file, module.into());
             prescan::statements(&prescan::lines_of(&sources, file), Form::Free, Models { openmp: true, openacc: true })
         });
         (statements, names)
@@ -62,6 +72,8 @@ pub fn lower(path: &Path, options: &Options) -> std::io::Result<Lowered> {
     program.is_amd = options.is_amd;
     let mut undecided = Vec::new();
     resolve::choose_variants(&mut program, &mut undecided);
+    let own = program.statements[..program.own_statements].iter_mut();
+    let repeats: Vec<_> = own.map(read::drop_repeats).collect();
     let resolver = resolve::Resolver::new(&program);
     let mut file = write::new_file(&resolver, &sources);
     let edits = host::write(&program, &mut file, options);
@@ -75,6 +87,10 @@ pub fn lower(path: &Path, options: &Options) -> std::io::Result<Lowered> {
     let has_open_choice = !undecided.is_empty();
     diagnostics.append(&mut undecided);
     diagnostics.append(&mut file.diagnostics);
+    // gfortran judges OpenMP's directives for the host.
+    let is_ours = |own: &Statement| own.model == Some(Model::OpenAcc) || edits.is_replaced(own);
+    diagnostics.extend(program.statements.iter().zip(repeats).filter(|(own, _)| is_ours(own)).flat_map(|(_, own)| own));
+    blame.suspects = suspects(&program, &edits, &origins);
     diagnostics.extend(cxx.is_some().then(|| unfollowed_flag(&program)).flatten());
     diagnostics
         .extend((!(is_unchanged && options.may_stay)).then(|| host::later_intrinsics(&program)).into_iter().flatten());
@@ -91,7 +107,19 @@ pub fn lower(path: &Path, options: &Options) -> std::io::Result<Lowered> {
         program,
         procedures,
         origins,
+        blame,
+        cuda_warning: cuda::ignored_directive(&lines.lines, options.form),
     })
+}
+
+/// Device code comes before the host's, and what could not be written before what could.
+fn suspects(program: &read::Program, edits: &host::Edits, origins: &[usize]) -> Vec<usize> {
+    let (written, mut all) = (HashSet::<_>::from_iter(origins), Vec::from_iter(0..program.own_statements));
+    let is_for_device = |at: usize| {
+        edits.is_replaced(&program.statements[at]) || program[program.unit_of(program.scope_of[at])].routine.is_some()
+    };
+    all.sort_by_cached_key(|&at| (!is_for_device(at), program.is_specification[at], written.contains(&at)));
+    all
 }
 
 /// The modules that the file defines. Their summaries need none of the modules that they use.
@@ -134,6 +162,29 @@ fn ignored_model(lines: &[prescan::Line], options: &Options) -> Option<Diagnosti
 }
 
 impl Lowered {
+    /// Leaves no diagnostic in a summary, and gives the faults of those that were.
+    pub fn blame_users(&self, diagnostics: &mut Vec<Diagnostic>) -> Vec<ModuleFault> {
+        diagnostic::tidy(diagnostics);
+        let faults = self.blame.move_out_of_summaries(&self.program, diagnostics);
+        diagnostic::tidy(diagnostics);
+        faults
+    }
+
+    /// The one error for a file in CUDA Fortran.
+    pub fn cuda_refusal(&self) -> Option<Diagnostic> {
+        cuda::refusal(&self.program)
+    }
+
+    /// Whether offramp's `omp_lib` would clash with the program's own declarations.
+    pub fn needs_plain_omp_lib(&self) -> bool {
+        omp_lib::declares_addition(&self.program, &self.blame)
+    }
+
+    /// Those of other files that it uses, directly or not.
+    pub fn used_modules(&self) -> Vec<String> {
+        self.program.module_names.keys().map(ToString::to_string).collect()
+    }
+
     /// Points a diagnostic about the C++ at the Fortran that it came from.
     pub fn relocate(&self, diagnostic: Diagnostic, cxx: &SourceMap) -> Diagnostic {
         let labels = diagnostic.labels.into_iter().map(|(span, text)| (self.origin(span, cxx), text)).collect();

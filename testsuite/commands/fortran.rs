@@ -1,6 +1,6 @@
 //! Device code takes modules, flags and formats as gfortran's host code does.
 
-use super::workspace::Workspace;
+use super::workspace::{Workspace, finish};
 
 const FC: &str = "offramp fc --backend=sim -fopenacc";
 
@@ -160,4 +160,175 @@ end
     space.write("both", "./host > host.txt && ./device > device.txt\n");
     space.ok("sh both");
     assert_eq!(space.read("device.txt"), space.read("host.txt"));
+}
+
+/// The names that start with `prefix` and are followed by a parenthesis, outside comments.
+fn routines_in<'a>(header: &'a str, prefix: &str) -> Vec<&'a str> {
+    let declarations = header.lines().filter(|line| line.starts_with(char::is_alphabetic));
+    let names = declarations.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next());
+    names.filter(|name| name.starts_with(prefix)).collect()
+}
+
+#[test]
+fn the_modules_declare_every_routine_of_the_runtime() {
+    let omp = include_str!("../../runtime-headers/include/omp.h");
+    // The rest is the host library's.
+    let omp = routines_in(omp.split_once("---- Threads ----").unwrap().0, "omp_");
+    let acc = routines_in(include_str!("../../runtime-headers/include/openacc.h"), "acc_");
+    assert!(omp.contains(&"omp_get_mapped_ptr") && acc.contains(&"acc_copyin"));
+    let uses = |module: &str, names: &[&str]| {
+        names.iter().map(|name| format!("use {module}, only: {name}\n")).collect::<String>()
+    };
+    let included = "      include 'omp_lib.h'\n      integer k(omp_initial_device + 2)\n      end\n";
+    let space = Workspace::with(&[
+        ("all.f90", &(uses("omp_lib", &omp) + &uses("openacc", &acc) + "end\n")),
+        ("included.f", included),
+    ]);
+    space.ok(&format!("{FC} -fopenmp -fsyntax-only all.f90"));
+    space.ok(&format!("{FC} -fopenmp -std=f2008 -fsyntax-only included.f"));
+}
+
+#[test]
+fn a_program_may_declare_what_gfortrans_omp_lib_lacks() {
+    let interface = "interface\ntype(c_ptr) function omp_get_mapped_ptr(p, n) bind(c)\nimport\n\
+        type(c_ptr), value :: p\ninteger, value :: n\nend function\nend interface\n";
+    let call = "if (c_associated(omp_get_mapped_ptr(c_null_ptr, omp_get_default_device()))) stop 1\nend\n";
+    let space = Workspace::with(&[
+        ("old.f90", "module old\nuse omp_lib\nend\n"),
+        ("own.f90", &format!("use iso_c_binding\nuse omp_lib\n{interface}{call}")),
+        ("later.f90", &format!("module later\nuse iso_c_binding\n{interface}end\n")),
+        ("through.f90", &format!("use later\nuse omp_lib\n{call}")),
+        ("mixed.f90", &format!("use iso_c_binding\nuse old\nuse omp_lib\nimplicit none\n{call}")),
+    ]);
+    space.ok("gfortran -c old.f90");
+    space.ok(&format!("{FC} -fopenmp -fsyntax-only mixed.f90"));
+    // Later versions declare the routine, and refuse such a program themselves.
+    if finish(&mut space.line("gfortran -fsyntax-only own.f90")).unwrap().code == Some(0) {
+        space.ok(&format!("{FC} -fopenmp -fsyntax-only own.f90 later.f90 through.f90"));
+    }
+}
+
+/// The places that the errors of a failing command name, in order.
+fn error_places(space: &Workspace, command: &str, text: &str) -> Vec<String> {
+    let run = finish(&mut space.line(command)).unwrap();
+    assert!(run.code == Some(1) && run.stderr.contains(text), "expected {text}: {}", run.transcript);
+    let places = run.stderr.split_whitespace().filter(|word| word.contains(".f90:") || word.contains(".offramp"));
+    places.map(|place| place.split(':').take(2).collect::<Vec<_>>().join(":")).collect()
+}
+
+#[test]
+fn a_fault_in_a_module_is_reported_once_at_a_line_of_the_users() {
+    let user = |name: &str, uses: &str| {
+        format!(
+            "subroutine {name}(k)\nuse {uses}\ntype(outer) :: w\n!$acc serial copy(k)\nk = 1\n!$acc end serial\n\
+             !$acc serial private(w)\nw%in%k = k\n!$acc end serial\nend\n"
+        )
+    };
+    let types = "use iso_fortran_env\ntype inner\ninteger :: k\nreal :: x(len(compiler_version()))\nend type\ntype outer\ntype(inner) :: in\nend type\n";
+    let device = "contains\nsubroutine s()\n!$acc routine\ntype(outer) :: w\nw%in%k = 1\nend subroutine\n";
+    let space = Workspace::with(&[
+        ("wide.f90", &format!("module wide\n{types}end\n")),
+        ("a.f90", &user("a", "wide")),
+        ("b.f90", &user("b", "wide")),
+        ("refused.f90", &format!("module refused\n{types}{device}end\n")),
+        ("c.f90", &user("c", "refused")),
+        ("broken.f90", "module broken\ninteger :: k = undefined\nend\n"),
+        ("between.f90", "module between\nuse broken\nend\n"),
+        ("d.f90", "use between\nend\n"),
+    ]);
+    for command in [&format!("{FC} -c"), "offramp translate --backend=cuda -fopenacc -o out"] {
+        let declaration = "the module `wide` declares `real :: x(";
+        assert_eq!(error_places(&space, &format!("{command} wide.f90 a.f90 b.f90"), declaration), ["a.f90:7"]);
+        assert_eq!(error_places(&space, &format!("{command} refused.f90 c.f90"), "error"), ["refused.f90:5"]);
+    }
+    assert_eq!(error_places(&space, &format!("{FC} -c broken.f90 between.f90 d.f90"), "Error"), ["broken.f90:2"]);
+}
+
+#[test]
+fn gfortran_blames_the_directive_for_what_stands_for_it() {
+    let source = "subroutine s(p, q)\nreal, pointer :: p(:)\nreal :: q(4)\n!$acc declare copy(q(1:2, 1))\nq = 1\n\
+        !$acc enter data copyin(p) if(q(1) > 0 .and. q(2) > 0 .and. q(3) > 0 .and. allocated(p))\nend\n";
+    let space = Workspace::with(&[("main.f90", source)]);
+    assert_eq!(error_places(&space, &format!("{FC} -c main.f90"), "allocated"), ["main.f90:4", "main.f90:6"]);
+}
+
+#[test]
+fn cuda_fortran_is_refused_at_its_first_use() {
+    let rest = "real, device :: later(2)\n!$acc serial\ncall unknown(later)\n!$acc end serial\nend\n";
+    let space = Workspace::with(&[("own.f90", "module cudafor\nend\n"), ("kernel.cuf", "end\n")]);
+    for first in [
+        "use cudafor",
+        "attributes(global) subroutine k()",
+        "attributes(managed) :: x",
+        "real, allocatable, pinned :: x(:)",
+        "call k<<<1, 32>>>()",
+    ] {
+        space.write("main.f90", &format!("!@cuf use cudafor\n{first}\n{rest}"));
+        assert_eq!(error_places(&space, &format!("{FC} -c main.f90"), "is CUDA Fortran"), ["main.f90:2"]);
+    }
+    space.fails(&format!("{FC} -c kernel.cuf"), 1, "CUDA Fortran");
+    let portable = "use cudafor\n#ifdef _CUDA\nreal, device :: y\n#endif\ninteger :: device, attributes(2), shared\n\
+        device = 1\nattributes(device) = 1\n!$cuf kernel do\ndo shared = 1, attributes(device)\nend do\nend\n";
+    space.write("portable.F90", portable);
+    let warnings = space.ok(&format!("{FC} -c own.f90 portable.F90")).stderr;
+    assert!(warnings.contains("warning[ignored-directive]") && warnings.contains("portable.F90:8"), "{warnings}");
+}
+
+#[test]
+fn objects_with_bound_procedures_need_no_summary_to_be_mapped() {
+    let boxes = "module boxes
+type box
+  integer :: n = 3
+contains
+  procedure, nopass :: nothing
+end type
+type, extends(box) :: crate
+  type(box) :: inner(2)
+  type(box), allocatable :: more(:)
+end type
+type, extends(crate) :: ship
+end type
+type(ship) :: fleet(2, 2)
+class(box), allocatable :: any_box, some(:), none(:)
+contains
+subroutine nothing()
+end subroutine
+end module
+";
+    let main = "use boxes, vessels => fleet
+type own
+  type(box) :: part
+end type
+type(box), target :: b, row(4)
+type(box), pointer :: odd(:)
+type(own) :: o
+odd => row(::2)
+allocate (any_box)
+allocate (crate :: some(2))
+!$acc data copy(b, odd, o%part, vessels(1, 2)%inner, vessels(2, :), vessels(1, 1)%more, any_box, some, none)
+b%n = 0
+row%n = 0
+o%part%n = 0
+vessels(1, 2)%inner%n = 0
+vessels%n = 0
+any_box%n = 0
+some(2)%n = 0
+!$acc end data
+if (some(2)%n /= 3) stop 2
+if (any([b%n, row%n, o%part%n, vessels(1, 2)%inner%n, vessels%n, any_box%n] /= [3, 3, 0, 3, 0, 3, 3, 3, 0, 3, 0, 3, 3])) stop 1
+end
+";
+    let space = Workspace::with(&[("boxes.f90", boxes), ("main.f90", main)]);
+    space.ok("gfortran -c boxes.f90");
+    space.ok(&format!("{FC} main.f90 boxes.o -o program"));
+    space.ok("./program");
+}
+
+#[test]
+fn a_translated_file_has_a_depfile() {
+    let space = Workspace::with(&[("sizes.f90", &sizes(1)), ("main.F90", &comparing("use sizes\nuse omp_lib", "n"))]);
+    space.ok(&format!("{FC} -c sizes.f90"));
+    space.ok(&format!("{FC} -MD -c main.F90"));
+    let listed = space.read("main.d");
+    assert!(listed.starts_with("main.o") && listed.contains("sizes.mod") && !listed.contains("omp_lib"), "{listed}");
 }

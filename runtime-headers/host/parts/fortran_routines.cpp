@@ -23,6 +23,9 @@ size_t bytes_of(const char *name, const Described &array, const Described *lengt
 
 int queue_of(const Described *queue) { return queue ? value_of(*queue) : int(acc_async_sync); }
 
+// -1 means none in both languages.
+int from_one(int index) { return index < 0 ? index : index + 1; }
+
 void copy_text(const char *text, const Described &into) {
   const size_t length = text ? std::min(std::strlen(text), into.element_bytes) : 0;
   std::fill(std::copy_n(text, length, into.data), into.data + into.element_bytes, ' ');
@@ -92,6 +95,14 @@ void ofr_memcpy_d2d(const Described *to, const Described *from, const Described 
 int ofr_on_device(acc_device_t type) { return acc_on_device(type) != 0; }
 int ofr_async_test(int queue) { return acc_async_test(queue) != 0; }
 int ofr_async_test_all() { return acc_async_test_all() != 0; }
+int ofr_async_test_device(int queue, int device) { return acc_async_test_device(queue, device) != 0; }
+int ofr_async_test_all_device(int device) { return acc_async_test_all_device(device) != 0; }
+void ofr_wait_on(int awaited, int queue, int device) { acc_wait_device_async(awaited, queue, device); }
+int ofr_wait_any(int count, int *queues) { return from_one(acc_wait_any(count, queues)); }
+
+int ofr_wait_any_device(int count, int *queues, int device) {
+  return from_one(acc_wait_any_device(count, queues, device));
+}
 
 void ofr_get_property_string(int device, acc_device_t type, acc_device_property_t property, const Described *text) {
   copy_text(acc_get_property_string(device, type, property), *text);
@@ -117,6 +128,19 @@ SETTING(omp_set_default_device)
 SETTING(omp_set_num_teams)
 SETTING(omp_set_teams_thread_limit)
 #undef SETTING
+
+int omp_target_memcpy_async_(void *to, const void *from, size_t bytes, size_t to_offset, size_t from_offset,
+                             int to_device, int from_device, int count, omp_depend_t *dependences) {
+  return omp_target_memcpy_async(to, from, bytes, to_offset, from_offset, to_device, from_device, count, dependences);
+}
+
+int omp_target_memcpy_rect_async_(void *to, const void *from, size_t element_bytes, int rank, const size_t *volume,
+                                  const size_t *to_offsets, const size_t *from_offsets, const size_t *to_extents,
+                                  const size_t *from_extents, int to_device, int from_device, int count,
+                                  omp_depend_t *dependences) {
+  return omp_target_memcpy_rect_async(to, from, element_bytes, rank, volume, to_offsets, from_offsets, to_extents,
+                                      from_extents, to_device, from_device, count, dependences);
+}
 
 double omp_get_wtime_() { return omp_get_wtime(); }
 double omp_get_wtick_() { return omp_get_wtick(); }

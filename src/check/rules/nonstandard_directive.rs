@@ -5,6 +5,7 @@
 //! | A scalar that an OpenACC region only reads, with no clause under `default(none)` | `firstprivate` |
 //! | `return` inside a `data` construct | The construct ends first. |
 //! | `loop seq independent` | `seq` |
+//! | In Fortran, a name that a directive lists twice | It counts once. Two data clauses both apply. |
 //! | `end parallel do` in OpenACC | `end parallel loop` |
 //!
 //! ```c

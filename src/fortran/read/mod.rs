@@ -13,6 +13,7 @@ mod marks;
 mod names;
 mod phrase;
 mod program;
+mod repeated;
 mod summaries;
 mod tree;
 mod unit;
@@ -29,6 +30,7 @@ pub use program::{
     Attribute, Binding, Dimension, Name, Pass, Program, Record, RecordId, Role, Scope, ScopeId, ScopeKind, Symbol,
     SymbolId, Upper, UserDefinition, UserDefinitionKind,
 };
+pub use repeated::drop_repeats;
 pub use summaries::summaries;
 pub use tree::{
     Argument, Branch, Class, Control, Expr, ExprKind, Head, Indices, KindSpec, Memory, Node, NodeKind, TypeSpec,
