@@ -15,6 +15,7 @@ mod names;
 mod phrase;
 mod program;
 mod select;
+mod repeated;
 mod summaries;
 mod tree;
 mod unit;
@@ -31,6 +32,7 @@ pub use program::{
     Attribute, Binding, Dimension, Name, Pass, Program, Record, RecordId, Role, Scope, ScopeId, ScopeKind, Symbol,
     SymbolId, Upper, UserDefinition, UserDefinitionKind,
 };
+pub use repeated::drop_repeats;
 pub use summaries::summaries;
 pub use tree::{
     Argument, Branch, Class, Control, Expr, ExprKind, Guard, Head, Indices, KindSpec, Memory, Node, NodeKind, TypeSpec,

@@ -22,6 +22,7 @@ mod launcher;
 mod mapper;
 mod object;
 mod parameters;
+mod outline;
 mod procedure;
 mod statement;
 
