@@ -58,6 +58,8 @@ pub struct Output {
     pub files: Vec<OutputFile>,
     /// Device code calls into other files or can be called from them.
     pub relocatable: bool,
+    /// It reaches one piece of memory as different types, which Fortran allows and C++ does not.
+    pub puns_types: bool,
     /// The user's names that the vendor's headers declare too. The device file reads those under `vendor_name`.
     pub hidden_names: Vec<String>,
     /// The folder among the files whose headers take the place of the standard library's.
@@ -122,13 +124,15 @@ pub fn translate_fortran(
             check::judge_fortran(&lowered, own.form, Purpose::Translation, &mut diagnostics);
             tidy_and_has_error(&mut diagnostics, options)
         };
-        let limits = plan::Options { procedures: lowered.procedures.clone(), ..options.limits.clone() };
+        let mut limits = plan::Options { procedures: lowered.procedures.clone(), ..options.limits.clone() };
+        limits.semantics.puns_types |= lowered.puns_types;
         let mut reading = Reading::new(None, &options.preprocess);
         output = translate_unit(&unit, options, &limits, &mut reading, &mut lint, &mut found)
             .ok()
             .flatten()
             .unwrap_or(output);
         diagnostics.extend(found.into_iter().map(|diagnostic| lowered.relocate(diagnostic, &unit.sources)));
+        output.puns_types = lowered.puns_types;
         output.kernels.iter_mut().for_each(|(_, span)| *span = lowered.origin(*span, &unit.sources));
         for file in &mut output.files {
             (file.name, file.role) = (format!("{}.kernels", options.stem), Role::Device);
@@ -235,5 +239,5 @@ fn output(unit: &Unit, emitted: Emitted, relocatable: bool, options: &Options) -
     let system_folder = (!emitted.standard_headers.is_empty()).then(|| format!("{stem}.system"));
     let copy = |(name, text)| OutputFile { name: format!("{stem}.system/{name}"), role: Role::Header, text };
     files.extend(emitted.standard_headers.into_iter().map(copy));
-    Output { files, relocatable, hidden_names: emitted.hidden_names, system_folder, kernels: Vec::new() }
+    Output { files, relocatable, hidden_names: emitted.hidden_names, system_folder, ..Output::default() }
 }

@@ -28,10 +28,14 @@ pub fn file_name(file: &OutputFile, target: &Target) -> String {
     }
 }
 
-/// For the headers of a translated file that stand in front of the system's. `root` holds the files of `output`.
-pub fn include_flags(output: &Output, target: &Target, root: &Path) -> Vec<String> {
+/// What the device file itself needs, such as headers in front of the system's. `root` holds the files of `output`.
+pub fn own_flags(output: &Output, target: &Target, root: &Path) -> Vec<String> {
     let standard = output.system_folder.iter().map(|folder| format!("-isystem{}", root.join(folder).display()));
-    vendor_names::include_flag(output, target, root).into_iter().chain(standard).collect()
+    vendor_names::include_flag(output, target, root)
+        .into_iter()
+        .chain(standard)
+        .chain(output.puns_types.then(|| "-fno-strict-aliasing".into()))
+        .collect()
 }
 
 pub struct Job<'a> {
@@ -270,7 +274,7 @@ impl<'a> Job<'a> {
     fn device_command(&self, output: &Output, folder: &Path, archs: &[Arch]) -> Result<Command> {
         let Session { arguments, target, runtime, .. } = self.session;
         let includes = runtime.device_include_flags(!target.uses_toolkit());
-        let device_flags = flags::device(arguments, target, &self.source.kind, include_flags(output, target, folder))?;
+        let device_flags = flags::device(arguments, target, &self.source.kind, own_flags(output, target, folder))?;
         if !target.uses_toolkit() {
             let mut command = Command::new(process::host_compiler(Language::Cxx));
             command.args(includes).args(device_flags).args(["-x", "c++"]);

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::arguments::{Arguments, Input, Kind};
 use super::error::{Context, Error, Result};
 use super::files::as_text;
-use super::job::{file_name, include_flags};
+use super::job::{file_name, own_flags};
 use super::process::shell_word;
 use super::target::{Target, Vendor};
 use super::toolkit::{LIBOMP_DIRS, Layout};
@@ -140,7 +140,7 @@ fn compiler(arguments: &Arguments, target: &Target, unit: &Unit, role: Role) -> 
             ("$(FC) -Jbuild", [fortran::module_flags("build"), flags].concat(), "$(FFLAGS)")
         }
         Role::Device => {
-            let own = include_flags(&unit.output, target, Path::new("."));
+            let own = own_flags(&unit.output, target, Path::new("."));
             let mut flags = flags::device(arguments, target, &Kind::Directives(unit.language), own)?;
             flags.extend(unit.output.relocatable.then(|| target.vendor.spellings().relocatable.into()));
             ("$(DEVICE_COMPILER) $(INCLUDES) -I$(RUNTIME)/device", flags, "$(DEVICE_FLAGS)")

@@ -43,6 +43,7 @@ pub struct Lowered {
     /// A `metadirective` has been left out, since its variant could not be chosen.
     pub has_open_choice: bool,
     pub cxx: Option<String>,
+    pub puns_types: bool,
     pub summaries: Vec<Summary>,
     pub program: read::Program,
     /// The procedure that each launcher in `cxx` comes from.
@@ -84,6 +85,7 @@ pub fn lower(path: &Path, options: &Options) -> std::io::Result<Lowered> {
         // gfortran has the last word on a file that it gets unchanged.
         diagnostics.clear();
     }
+    let puns_types = file.puns_types;
     let has_open_choice = !undecided.is_empty();
     diagnostics.append(&mut undecided);
     diagnostics.append(&mut file.diagnostics);
@@ -103,6 +105,7 @@ pub fn lower(path: &Path, options: &Options) -> std::io::Result<Lowered> {
         is_unchanged,
         has_open_choice,
         cxx,
+        puns_types,
         summaries,
         program,
         procedures,

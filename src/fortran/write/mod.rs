@@ -21,8 +21,8 @@ mod globals;
 mod launcher;
 mod mapper;
 mod object;
-mod parameters;
 mod outline;
+mod parameters;
 mod procedure;
 mod statement;
 
