@@ -53,7 +53,7 @@ pub use functions::Callee;
 pub use guard::{Guard, Storage, TypeSource};
 pub use launch::{Launch, LaunchValues};
 pub use library::{DEVICE_CLASSES, Routine};
-pub use location::{Base, Location};
+pub use location::{Base, Location, Part};
 pub use polynomial::{Atom, Polynomial};
 pub use symbols::{is_mutable_lambda, is_nameable, is_nameable_outside, lambda_of};
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Access, Analysis, Use, atomic};
 use crate::directive::{ClauseKind, Construct, Directive};
-use crate::syntax::{StmtId, SymbolId};
+use crate::syntax::{ExprId, ExprKind, StmtId, SymbolId, UnaryOp};
 
 /// How a trip of a loop treats a variable that it writes.
 pub struct Temporary {
@@ -55,6 +55,22 @@ impl Analysis<'_> {
         let constructs = self.constructs_in(body).map(|(_, stmt, _)| stmt);
         let copying = constructs.filter(|&stmt| self.mentions(stmt, variable) && self.has_own_copy(stmt, variable));
         self.is_named_only_in(body, variable, copying.collect())
+    }
+
+    /// Whether `body` copies a pointer, so that another name may change its elements. A call says what it does to them.
+    pub fn copies_pointer(&self, body: StmtId, pointer: SymbolId) -> bool {
+        let program = self.program;
+        let operands = |expr: ExprId| match &program[expr].kind {
+            &ExprKind::Index(base, _)
+            | &ExprKind::Unary(UnaryOp::Dereference, base)
+            | &ExprKind::Member { base, .. } => vec![base],
+            ExprKind::Call(_, arguments) => arguments.clone(),
+            &ExprKind::Paren(inner) => vec![inner],
+            _ => Vec::new(),
+        };
+        let known: BTreeSet<_> = program.exprs_in(body).flat_map(operands).collect();
+        program[pointer].ty.is_pointer()
+            && program.exprs_in(body).any(|expr| program.variable(expr) == Some(pointer) && !known.contains(&expr))
     }
 
     /// Whether `body` uses `variable` only as the counter of loops.

@@ -73,11 +73,13 @@ pub fn lower(path: &Path, options: &Options) -> std::io::Result<Lowered> {
     program.is_amd = options.is_amd;
     let mut undecided = Vec::new();
     resolve::choose_variants(&mut program, &mut undecided);
+    let (respelt, extensions) = resolve::standardise(&mut program);
     let own = program.statements[..program.own_statements].iter_mut();
     let repeats: Vec<_> = own.map(read::drop_repeats).collect();
     let resolver = resolve::Resolver::new(&program);
     let mut file = write::new_file(&resolver, &sources);
-    let edits = host::write(&program, &mut file, options);
+    let edits = host::write(&program, &mut file, options, &respelt);
+    file.diagnostics.extend(extensions);
     let (cxx, origins) = file.finish().unzip();
     let (origins, procedures) = (origins.unwrap_or_default(), std::mem::take(&mut file.procedures));
     let is_unchanged = edits.is_empty() && cxx.is_none() && !lines.has_indented_cpp;

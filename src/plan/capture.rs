@@ -53,6 +53,8 @@ pub struct CaptureRules<'a> {
     pub open_counters: Vec<SymbolId>,
     /// The kernel has one thread.
     pub is_serial: bool,
+    /// Its gangs would have to wait for one another, so there is only one.
+    pub has_one_team: bool,
     pub asks_for_teams: bool,
     /// For a number of teams, threads, workers or lanes.
     pub asks_for_sizes: bool,
@@ -125,6 +127,7 @@ impl<'a> CaptureRules<'a> {
             host_counters: Vec::new(),
             open_counters: Vec::new(),
             is_serial: false,
+            has_one_team: false,
             asks_for_teams: false,
             asks_for_sizes: false,
             may_be_one_thread: false,

@@ -6,7 +6,7 @@ use crate::analysis::{Access, Analysis, Loop, LoopForm, Use, atomic};
 use crate::directive::{Association, ClauseKind, Construct, DefaultKind, Directive, Model, Tag};
 use crate::preprocess::{TokenId, TokenRange};
 use crate::semantics;
-use crate::syntax::{ExprId, ExprKind, FunctionId, StmtId, SymbolId, TypeKind};
+use crate::syntax::{ExprId, ExprKind, FunctionId, StmtId, StmtKind, SymbolId, TypeKind};
 
 pub fn plan(analysis: &Analysis, index: usize, region: &Region) -> HostVersion {
     let program = analysis.program;
@@ -122,6 +122,20 @@ fn is_plain_loop(analysis: &Analysis, directive: &Directive, region: &Region) ->
         && program.directives_in(program[region.body].range).all(is_atomic)
 }
 
+/// With `!=` it wants a step of one. That is the test of a Fortran loop whose step is a variable.
+fn gcc_takes_loops(analysis: &Analysis, index: usize) -> bool {
+    let program = analysis.program;
+    let depth = program.clause_values(&program.directives[index], Tag::Collapse).find_map(|count| program.value(count));
+    let first = program.directive_body(index).and_then(|body| analysis.canonical_loop(body).ok());
+    let nest = std::iter::successors(first, |outer| analysis.canonical_loop(outer.body).ok());
+    nest.take(depth.unwrap_or(1).clamp(1, 16) as usize).all(|found| match (&program[found.stmt].kind, found.form) {
+        (&StmtKind::Loop { head: [_, test, _], .. }, LoopForm::Counted { step: Some(step), .. }) => {
+            !program.has_word(program[test].range, "!=") || program.value(step).is_some_and(|size| size.abs() == 1)
+        }
+        _ => true,
+    })
+}
+
 fn gcc_takes_atomic(analysis: &Analysis, index: usize) -> bool {
     let program = analysis.program;
     let body = program.directive_body(index);
@@ -145,6 +159,11 @@ fn host_directive(analysis: &Analysis, index: usize, is_threaded: bool) -> Optio
         () if is_atomic_of_c => Some("atomic"),
         () if !is_threaded || has(Advice) || has(Allocate) || has(Tile) => None,
         () if has(Masked) => return None,
+        () if !gcc_takes_loops(analysis, index)
+            && (has(For) || (has(Loop) && (has(Parallel) || is_directly_in_parallel()))) =>
+        {
+            (!has(Parallel)).then_some("single")
+        }
         () if has(Scope) && directive.has_clause(Tag::Firstprivate) => None,
         () if has(Parallel) && has(Sections) => Some("parallel sections"),
         () if has(Parallel) && (has(For) || has(Loop)) => Some("parallel for"),
@@ -168,6 +187,8 @@ fn host_directive(analysis: &Analysis, index: usize, is_threaded: bool) -> Optio
         )
     };
     let kept = directive.clauses.iter().filter(|clause| is_kept(&clause.kind) && !clause.range.is_empty());
+    let kept =
+        kept.filter(|clause| name != Some("single") || matches!(clause.head.tag, Tag::Private | Tag::Firstprivate));
     let body = program.directive_body(index);
     Some(HostDirective {
         directive: index,
@@ -190,7 +211,11 @@ fn shadows(analysis: &Analysis, directive: &Directive, body: StmtId) -> Vec<Shad
     let mut shadows: Vec<Shadow> = Vec::new();
     for (path, initialised) in private.chain(listed(|tag| tag == Tag::Firstprivate).map(|path| (path, true))) {
         let section = path.section(0).filter(|_| path.root_type.is_pointer());
-        let is_written = |symbol| effects.calls.writes || effects.starting_from(symbol).any(Access::changes);
+        let is_written = |symbol| {
+            effects.calls.writes
+                || effects.starting_from(symbol).any(Access::changes)
+                || (section.is_some() && analysis.copies_pointer(body, symbol))
+        };
         let needs_copy = |&symbol: &SymbolId| {
             is_written(symbol) && !program[symbol].ty.is_constant() && analysis.mentions(body, symbol)
         };

@@ -66,7 +66,10 @@ impl Planner<'_> {
             let is_value = rules.is_openacc()
                 && variable.ty.is_scalar()
                 && !variable.ty.is_pointer()
-                && !rules.effects.changes(symbol);
+                && (!rules.effects.changes(symbol)
+                    || program[function]
+                        .body
+                        .is_some_and(|scope| !self.analysis.is_live_out(scope, rules.body, symbol)));
             let rule = if is_value { Rule::NonstandardDirective } else { Rule::InvalidDirective };
             let problem = Diagnostic::new(rule, span, message);
             self.diagnostics.push(if is_value { problem.help(format!("add `firstprivate({name})`")) } else { problem });

@@ -8,10 +8,10 @@ use super::model::{HostVersion, Region, Request, Size};
 use super::planner::Planner;
 use super::split::{Part, Split};
 use super::{
-    DataItem, Group, Kernel, Passing, Rewrite, Teams, host_version, merged_loads, read_only, remarks, restrict, split,
-    views,
+    DataItem, Group, Kernel, Passing, Rewrite, Teams, gang_hazards, host_version, merged_loads, phases, read_only,
+    remarks, restrict, split, views,
 };
-use crate::diagnostic::Rule;
+use crate::diagnostic::{Diagnostic, Rule};
 use crate::directive::{Construct, Directive, Tag};
 use crate::syntax::{StmtId, SymbolId};
 
@@ -26,8 +26,10 @@ impl Planner<'_> {
         let mut rules = CaptureRules::new(analysis, index, function, body);
         let (scope, automatic) = (program[function].body?, directive.has(Construct::AccKernels));
         let is_global = |symbol| self.reachable.globals.contains_key(&symbol);
-        let Split { launch, parts, steps, host_reads, host_counters, scratch } =
-            split::split(&rules, scope, &is_global);
+        let whole = split::split(&rules, scope, &is_global);
+        let (cut, remark) = order_gangs(&mut rules, scope, &whole, &is_global);
+        self.diagnostics.extend(remark);
+        let Split { launch, parts, steps, host_reads, host_counters, scratch } = cut.unwrap_or(whole);
         (rules.scratch, rules.host_counters) = (scratch, host_counters);
         self.diagnostics.extend(remarks::on_host_control(program, &steps));
         let claims = LevelClaims { analysis, scope, launch: Some(&launch), automatic, may_guard: true };
@@ -175,10 +177,37 @@ impl Planner<'_> {
     }
 }
 
+/// Makes a `parallel` region right whose gang loops depend on one another: with several kernels, or else with one gang.
+fn order_gangs(
+    rules: &mut CaptureRules,
+    scope: StmtId,
+    whole: &Split,
+    is_global: &dyn Fn(SymbolId) -> bool,
+) -> (Option<Split>, Option<Diagnostic>) {
+    let (analysis, program, directive) = (rules.analysis, rules.analysis.program, rules.directive);
+    let claims = LevelClaims { analysis, scope, launch: Some(&whole.launch), automatic: false, may_guard: true };
+    let gangs: Vec<_> = program.clause_values(directive, Tag::Teams).map(|count| program.value(count)).collect();
+    let has_gangs = directive.has(Construct::AccParallel) && gangs != [Some(1)];
+    let is_one_loop = directive.has(Construct::AccLoop) && !directive.has_clause(Tag::Seq);
+    let hazards = if has_gangs && !is_one_loop { gang_hazards::find(rules, &claims) } else { Vec::new() };
+    let Some(first) = hazards.iter().find(|own| own.is_evident).or(hazards.first()) else { return (None, None) };
+    let cut = phases::split(rules, &hazards, is_global);
+    rules.has_one_team = cut.is_none() && first.is_evident && !directive.has_clause(Tag::Teams);
+    let outcome = match cut {
+        Some(_) => "so the region is cut into kernels",
+        None if rules.has_one_team => "and the region cannot be cut into kernels, so it has one gang",
+        None => return (None, None),
+    };
+    let message = format!("gangs may need one another's work on `{}` here, {outcome}", program[first.variable].name);
+    (cut, Some(Diagnostic::new(Rule::Remark, program.token_span(first.later.start), message)))
+}
+
 fn is_serial(claims: &LevelClaims, directive: &Directive, entry: &Entry) -> bool {
     match entry {
         _ if directive.has(Construct::AccSerial) => true,
-        Entry::Statements { stmts, .. } => !stmts.iter().any(|&stmt| claims.has_parallelism(stmt)),
+        Entry::Statements { stmts, .. } | Entry::Phase(stmts) => {
+            !stmts.iter().any(|&stmt| claims.has_parallelism(stmt))
+        }
         &Entry::Construct { directive: index, body } => {
             let has_teams = directive.has(Construct::Teams) || directive.has_clause(Tag::Teams);
             !has_teams

@@ -35,13 +35,17 @@ pub struct Part {
     pub counters: Vec<SymbolId>,
 }
 
+impl Split {
+    pub fn empty(rules: &CaptureRules, leading: Vec<StmtId>) -> Self {
+        let launch = Launch { body: rules.body, leading, copies: rules.copies.clone() };
+        let (parts, steps, host_reads, host_counters, scratch) = Default::default();
+        Self { launch, parts, steps, host_reads, host_counters, scratch }
+    }
+}
+
 pub fn split(rules: &CaptureRules, scope: StmtId, is_global: &dyn Fn(SymbolId) -> bool) -> Split {
     let (program, body) = (rules.analysis.program, rules.body);
-    let start = |leading| {
-        let launch = Launch { body, leading, copies: rules.copies.clone() };
-        let (parts, steps, host_reads, host_counters, scratch) = Default::default();
-        Split { launch, parts, steps, host_reads, host_counters, scratch }
-    };
+    let start = |leading| Split::empty(rules, leading);
     let whole = |entry, leading| Split {
         parts: vec![Part { entry, counters: Vec::new() }],
         steps: vec![HostStep::Launch],
@@ -199,7 +203,7 @@ impl Cutter<'_> {
     }
 }
 
-fn statements(program: &Program, body: StmtId) -> Vec<StmtId> {
+pub fn statements(program: &Program, body: StmtId) -> Vec<StmtId> {
     let sole = program.skip_braces(body);
     let stmts = if let StmtKind::Block(items) = &program[sole].kind { items.clone() } else { vec![sole] };
     stmts.into_iter().filter(|&stmt| !matches!(program[stmt].kind, StmtKind::Empty)).collect()

@@ -11,7 +11,8 @@ subroutine statements(a, n, text, wide)
   do i = 1, n
     allocate (work(n)) ! error: unsupported
     p => a(i) ! error: unsupported
-    text = repeat('-', i) ! error: host-only
+        call get_command_argument(i, text) ! error: host-only
+
     a(i) = wide ! error: unsupported
     call random_number(a(i)) ! error: host-only
     call elsewhere(a(i)) ! error: host-only

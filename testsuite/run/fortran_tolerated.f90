@@ -12,6 +12,7 @@ program main
   if (status /= 0 .or. a(4, 8) /= 7 .or. acc_is_present(a)) error stop 1
   call scan(a, 8, -1, status)
   if (status /= 1 .or. a(4, 8) /= -2 .or. acc_is_present(a)) error stop 2
+  call vendors_forms()
   print '(a)', 'PASS'
 contains
   subroutine scan(x, n, step, status)
@@ -36,5 +37,38 @@ contains
     if (step < 0) return
     !$acc end data
     status = 0
+  end subroutine
+  subroutine vendors_forms(absent)
+    integer, optional :: absent
+    integer, pointer :: p(:)
+    integer :: x(40), y(40), pair(2), i, t
+    logical :: odd
+    allocate (p(40), source=3)
+    if (present(absent) == .true.) error stop 3
+    pair = 0
+    !$acc enter data copyin(p) if(allocated(p))
+    !$acc parallel default(none) present(p) copyout(x, y) copy(pair)
+    associate (own => x, scratch => pair)
+      !$acc loop private(own, scratch, odd)
+      do i = 1, 40
+        t = p(i)
+        odd = mod(i, 2) == 1
+        own(i) = i
+        scratch = [t, own(i)]
+        y(i) = merge(sum(scratch), 0, i > 0 .and. odd /= .false.)
+      end do
+    end associate
+    !$acc end parallel
+    !$acc parallel copy(t) copyin(y)
+    !$acc loop vector
+    do i = 1, 40
+      t = i
+      if (y(i) > 9) exit
+    end do
+    !$acc end parallel
+    !$acc host_data use_device(absent, p) if_present
+    if (t /= 7 .or. present(absent)) error stop 5
+    !$acc end host_data
+    if (any(y(::2) /= [(i + 3, i = 1, 40, 2)]) .or. any(y(2::2) /= 0) .or. any(pair /= 0)) error stop 4
   end subroutine
 end program

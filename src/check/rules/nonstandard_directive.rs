@@ -2,10 +2,11 @@
 //!
 //! | You write | It means |
 //! |---|---|
-//! | A scalar that an OpenACC region only reads, with no clause under `default(none)` | `firstprivate` |
+//! | A scalar with no clause under `default(none)`, if the region leaves no result in it | `firstprivate` |
 //! | `return` inside a `data` construct | The construct ends first. |
-//! | `loop seq independent` | `seq` |
+//! | `loop seq independent`, or an inner `worker` or `vector` loop that can end early | `seq` |
 //! | In Fortran, a name that a directive lists twice | It counts once. Two data clauses both apply. |
+//! | In Fortran, `allocated(p)` of a pointer in a clause, or `flag == .true.` | `associated(p)`, `flag .eqv. .true.` |
 //! | `end parallel do` in OpenACC | `end parallel loop` |
 //!
 //! ```c

@@ -293,6 +293,11 @@ impl Sketch<'_> {
         let counts = |id| self.nest(id).iter().any(|&at| self.is_loop_over(at, access.variable));
         self.directives_around(inner).take_while(|&(id, _)| id >= outer).any(|(id, directive)| {
             directive.items_of(access.variable).any(is_copy)
+                || (self[access.variable].form == Form::Allocatable
+                    && self
+                        .owners(access.variable)
+                        .skip(1)
+                        .any(|owner| directive.items_of(owner).any(|item| item.role.makes_copy())))
                 || semantics::copies_by_default(&directive.outline()).is_some()
                 || counts(id)
         })

@@ -58,7 +58,7 @@ impl Function<'_> {
             || (is_addressable && self.usage.calls)
             || (may_be_pointed_at && facts.writes.iter().any(overlaps));
         let site = self.site().filter(|_| is_mapped && is_shared);
-        let is_value = self.kind_of(value) == VariableKind::Scalar && !is_written;
+        let is_value = self.kind_of(value) == VariableKind::Scalar && !(is_written && self.is_live_out(root));
         let warning = match self.check_listed(value, root) {
             Err(problem) if is_value => {
                 let warning = Diagnostic::new(Rule::NonstandardDirective, problem.span, problem.message);

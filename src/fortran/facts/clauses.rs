@@ -6,7 +6,9 @@ use super::function::{Function, Locals, Site};
 use super::operands::{entries, is_data_clause};
 use crate::directive::{Model, Tag};
 use crate::fortran::error::{Result, unsupported};
-use crate::fortran::read::{Attribute, Clause, Directive, Expr, Head, Node, NodeKind, Role, ScopeId, SymbolId};
+use crate::fortran::read::{
+    Attribute, Clause, Cursor, Directive, Expr, Head, Node, NodeKind, Role, ScopeId, SymbolId, Token, TokenKind, split,
+};
 use crate::fortran::resolve::{Ty, Value, ValueKind};
 use crate::semantics;
 use crate::semantics::VariableKind;
@@ -143,7 +145,9 @@ impl Function<'_> {
         let is_host_variable = self.site().is_some() && is_outer;
         let how = match tag {
             Tag::Reduction => Privatisation::Listed,
-            Tag::Private if self.followed_pointer(root, locals).is_some() => Privatisation::Counter,
+            Tag::Private if self.followed_pointer(root, locals).is_some() || self.is_own_associate_name(root) => {
+                Privatisation::Counter
+            }
             Tag::Private if is_pointer && is_host_variable => Privatisation::NewPointer,
             Tag::Private | Tag::Firstprivate if is_pointer && self.is_reassociated(root) && !is_root => {
                 Privatisation::Pointer
@@ -182,12 +186,50 @@ impl Function<'_> {
             {
                 let has_defaults =
                     directive.model == Model::OpenMp && !is_copied_in && self.resolver.has_defaults(value.ty);
-                if has_defaults || self.resolver.owns_memory(value.ty) {
+                let is_associate_name =
+                    !is_copied_in && value.variable().is_some_and(|id| self.is_own_associate_name(id));
+                if has_defaults || is_associate_name || self.resolver.owns_memory(value.ty) {
                     copies.push(StartedCopy { value, has_defaults, is_copied_in });
                 }
             }
         }
         copies
+    }
+
+    /// Whether device code gives the name its selector.
+    pub fn is_own_associate_name(&self, id: SymbolId) -> bool {
+        matches!(self.program[id].role, Role::Alias(_))
+            && self.program[self.program[id].scope].statements.start > self.at
+    }
+
+    /// Leaves out of `private` the associate names for arrays of which each trip uses only its own elements. Such a copy
+    /// would give the loop nothing but a whole array for each thread.
+    fn spare_associate_names(&self, directive: &mut Directive, body: &[Node]) {
+        let [node @ Node { kind: NodeKind::Do(Head::Counted(control), _), .. }] = body else { return };
+        let (scope, mut last) = (self.program.scope_of[node.at], node.at);
+        node.walk(&mut |inner| last = last.max(inner.at));
+        let is_counter = |subscript: &[Token]| matches!((subscript, control.variable.name()), ([only], Some(counter)) if only.text == counter.text);
+        let is_spared = |item: &[Token]| {
+            let [name] = item else { return false };
+            let is_own_element = |rest: &[Token]| {
+                rest[0].text != name.text
+                    || Cursor::new(&rest[1..])
+                        .group()
+                        .is_some_and(|inside| split(inside, ",").into_iter().any(is_counter))
+            };
+            let mut statements = self.program.statements[node.at..=last].iter().filter(|own| own.model.is_none());
+            self.program.lookup(scope, &name.text).is_some_and(|id| self.is_own_associate_name(id))
+                && statements.all(|own| (0..own.tokens.len()).all(|at| is_own_element(&own.tokens[at..])))
+        };
+        for clause in directive.clauses.iter_mut().filter(|clause| clause.head.tag == Tag::Private) {
+            let Some(comma) =
+                clause.tokens().first().map(|first| Token { kind: TokenKind::Operator, ..first.with_name(",") })
+            else {
+                continue;
+            };
+            let kept: Vec<_> = split(clause.tokens(), ",").into_iter().filter(|item| !is_spared(item)).collect();
+            *clause = clause.with_list(&kept.join(&comma));
+        }
     }
 
     /// The allocatable components of an object, of which a copy of it needs copies too.
@@ -217,9 +259,10 @@ impl Function<'_> {
     }
 
     /// Replaces `default(private)` and `default(firstprivate)` by lists. In the C++ they would miss the elements of
-    /// arrays, and catch their bounds.
+    /// arrays, and catch their bounds. It also drops the copies that are of no use.
     pub fn with_default_spelt_out(&self, first: usize, directive: &Directive, body: &[Node]) -> Directive {
         let mut directive = directive.clone();
+        self.spare_associate_names(&mut directive, body);
         let Some(tag) = semantics::copies_by_default(&directive.outline()) else { return directive };
         let is_default = |clause: &Clause| matches!(clause.head.tag, Tag::Default(_));
         let Some(position) = directive.clauses.iter().position(is_default) else { return directive };

@@ -173,6 +173,10 @@ impl<'a> Walk<'a> {
     /// In a loop that happens on each trip.
     fn start_copies(&mut self) {
         for StartedCopy { value: copy, .. } in std::mem::take(&mut self.unstarted) {
+            if let Some(id) = copy.variable().filter(|&id| self.function.is_own_associate_name(id)) {
+                self.uses.read(&copy);
+                self.uses.declare(id);
+            }
             self.uses.write(&copy);
             self.uses.read(&copy);
             self.uses.initialise(copy.ty);

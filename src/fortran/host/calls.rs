@@ -55,6 +55,9 @@ pub fn launch(Launch { function, arguments, exposed, flushes }: &Launch) -> Vec<
     } else {
         lines.push("block".into());
         lines.extend(exposed.iter().map(shadow));
+        lines.extend(exposed.iter().map(|own| format!("logical :: {}", existence(own))));
+        lines
+            .extend(exposed.iter().map(|own| format!("{} = {}%element_bytes > 0", existence(own), slot(own.argument))));
         lines.extend(exposed.iter().flat_map(associate_shadow));
     }
     lines
@@ -128,6 +131,11 @@ fn guarded(guards: &[String], calls: Vec<String>) -> Vec<String> {
         [only] if depth == 0 => vec![format!("if ({guard}) {only}")],
         _ => [vec![format!("if ({guard}) then")], inner, vec!["end if".into()]].concat(),
     })
+}
+
+/// The flag for whether the variable is present and allocated.
+pub fn existence(exposed: &Exposed) -> String {
+    format!("offramp_has_{}", exposed.name.chars().take(50).collect::<String>())
 }
 
 fn shadow(Exposed { name, ty, rank, argument, .. }: &Exposed) -> String {

@@ -187,6 +187,7 @@ impl Host<'_, '_> {
         }
         self.allow_sequences(&open.exposed, open.at + 1..at);
         self.rename_components(&open.exposed, open.at + 1..at)?;
+        self.answer_inquiries(&open.exposed, open.at + 1..at)?;
         // A construct that only gfortran can read hides the jumps in it.
         let Ok(body) = Blocks::new(self.program, open.at + 1..at).all() else { return Ok(()) };
         match jump_out(&body, &self.program.statements[open.at..at]) {

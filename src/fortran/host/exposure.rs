@@ -5,9 +5,10 @@
 
 use std::ops::Range;
 
+use super::calls;
 use super::state::Host;
 use crate::fortran::error::{Result, unsupported};
-use crate::fortran::prescan::{Statement, Token, spell};
+use crate::fortran::prescan::{Statement, Token};
 use crate::fortran::read::{Cursor, Role, ScopeId, SymbolId};
 use crate::fortran::write::Exposed;
 
@@ -45,6 +46,30 @@ fn path(tokens: &[Token]) -> Vec<&str> {
 }
 
 impl Host<'_, '_> {
+    /// `present` and `allocated` cannot be asked of the pointer that stands for a variable, so the launcher answers.
+    pub(super) fn answer_inquiries(&mut self, exposed: &[Exposed], body: Range<usize>) -> Result<()> {
+        let (program, outside) = (self.program, self.program.scope_of[body.start - 1]);
+        for at in body.filter(|&at| program.statements[at].model.is_none()) {
+            let (statement, mut tokens) = (&program.statements[at], program.statements[at].tokens.to_vec());
+            for position in (0..tokens.len().saturating_sub(3)).rev() {
+                let [inquiry, open, name, close] = &tokens[position..(position + 4).min(tokens.len())] else {
+                    continue;
+                };
+                let is_inquiry = matches!(&*inquiry.text, "present" | "allocated")
+                    && (&*open.text, &*close.text) == ("(", ")")
+                    && program.lookup(program.scope_of[at], &name.text) == program.lookup(outside, &name.text);
+                if let Some(own) = exposed.iter().find(|own| is_inquiry && own.name == *name.text) {
+                    let answer = inquiry.with_name(&calls::existence(own));
+                    tokens.splice(position..position + 4, [answer]);
+                }
+            }
+            if tokens.len() < statement.tokens.len() && !self.edits.is_hidden(statement) {
+                self.respell(at, &tokens)?;
+            }
+        }
+        Ok(())
+    }
+
     /// `body` follows the directive.
     pub(super) fn rename_components(&mut self, exposed: &[Exposed], body: Range<usize>) -> Result<()> {
         let outside = self.program.scope_of[body.start - 1];
@@ -133,10 +158,6 @@ impl Host<'_, '_> {
             let refusal = unsupported(statement.span(), "the device address of a component in this statement");
             return Err(refusal.help("give the component a name with `associate`, and list that"));
         }
-        self.check_own_lines(at..at + 1)?;
-        let label = statement.label.map_or(String::new(), |label| format!("{label} "));
-        self.edits.before(statement, vec![label + &spell(tokens)]);
-        self.edits.hide(statement);
-        Ok(())
+        self.respell(at, tokens)
     }
 }

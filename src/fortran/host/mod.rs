@@ -20,8 +20,8 @@ use crate::fortran::read::Program;
 use crate::fortran::write::{File, export_procedures};
 use state::{Host, Open, misplaced};
 
-/// Writes the file's launchers into `file`.
-pub fn write<'p>(program: &'p Program, file: &mut File<'p>, options: &Options) -> Edits {
+/// Writes the file's launchers into `file`. The tokens of the `respelt` statements are no longer those of their lines.
+pub fn write<'p>(program: &'p Program, file: &mut File<'p>, options: &Options, respelt: &[usize]) -> Edits {
     let directives = || (0..program.own_statements).filter_map(|at| program.directive(at));
     let has_dependent_tasks =
         directives().any(|directive| directive.has(Construct::Task) && directive.has_clause(Tag::Depend));
@@ -33,6 +33,13 @@ pub fn write<'p>(program: &'p Program, file: &mut File<'p>, options: &Options) -
             host.file.diagnostics.push(problem);
         }
         at = next;
+    }
+    for &at in respelt {
+        if !host.edits.is_hidden(&program.statements[at])
+            && let Err(problem) = host.respell(at, &program.statements[at].tokens)
+        {
+            host.file.diagnostics.push(problem);
+        }
     }
     let unclosed =
         |open: &Open| misplaced(&open.directive, "has no matching `end` directive").because(Cause::UnmatchedEnd);

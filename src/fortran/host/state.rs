@@ -5,6 +5,7 @@ use crate::diagnostic::{Diagnostic, Rule};
 use crate::fortran::error::{Result, unsupported};
 use crate::fortran::facts::Site;
 use crate::fortran::options::Options;
+use crate::fortran::prescan::{Token, spell};
 use crate::fortran::read::{Directive, Program, Scope};
 use crate::fortran::write::{Exposed, File};
 
@@ -39,6 +40,16 @@ impl Host<'_, '_> {
     pub fn site(&self, directive: Directive) -> Site {
         let around = self.open.iter().map(|open| open.directive.clone()).collect();
         Site { directive, around, follows_host_tasks: self.has_dependent_tasks, concurrent: None }
+    }
+
+    /// Puts `tokens` in the place of a statement.
+    pub fn respell(&mut self, at: usize, tokens: &[Token]) -> Result<()> {
+        let statement = &self.program.statements[at];
+        self.check_own_lines(at..at + 1)?;
+        let label = statement.label.map_or(String::new(), |label| format!("{label} "));
+        self.edits.before(statement, vec![label + &spell(tokens)]);
+        self.edits.hide(statement);
+        Ok(())
     }
 
     /// Lines are replaced whole.

@@ -57,9 +57,13 @@ impl Edits {
         self.offloaded.extend(statement.lines.clone());
     }
 
+    pub(super) fn is_hidden(&self, statement: &Statement) -> bool {
+        self.hidden.contains(&statement.lines.start)
+    }
+
     /// Whether the host no longer runs it as it is written.
     pub fn is_replaced(&self, statement: &Statement) -> bool {
-        self.hidden.contains(&statement.lines.start) || self.offloaded.contains(&statement.lines.start)
+        self.is_hidden(statement) || self.offloaded.contains(&statement.lines.start)
     }
 
     /// Replaces `if (condition) action` by statements that run `closing` before the action.

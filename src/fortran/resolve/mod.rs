@@ -6,6 +6,7 @@ mod bound;
 mod calls;
 mod constant;
 mod expression;
+mod extensions;
 mod folding;
 mod intrinsics;
 mod overlay;
@@ -17,6 +18,7 @@ mod variants;
 
 pub use constant::{Constant, Scalar};
 
+pub use extensions::standardise;
 pub use overlay::Overlay;
 pub use resolver::Resolver;
 pub use ty::Ty;

@@ -38,7 +38,8 @@ impl Walker<'_> {
         // Nothing under `kernels` is repeated by each team, so only a parallel loop can start them.
         let is_parallel = |index| self.input.claims.is_parallel(index, body);
         let offers_teams = opens_teams || (has(Construct::AccKernels) && index.is_some_and(is_parallel));
-        self.state.teams_free |= offers_teams && !self.is_serial();
+        self.state.teams_free |=
+            offers_teams && !self.is_serial() && self.input.rules.is_none_or(|rules| !rules.has_one_team);
         if has(Construct::Teams) {
             self.out.shape.teams = self.out.shape.teams.max(Teams::PerTrip);
         }

@@ -1,7 +1,7 @@
 //! Which loops may run in parallel, and which levels they ask for.
 
-use crate::analysis::{Aliasing, Analysis, Guard, Launch, LoopContext};
-use crate::directive::Construct;
+use crate::analysis::{Aliasing, Analysis, Guard, Launch, Loop, LoopContext};
+use crate::directive::{Construct, Tag};
 use crate::preprocess::{TokenId, TokenRange};
 use crate::semantics::{self, Levels, Parallelism};
 use crate::syntax::{StmtId, StmtKind, SymbolId};
@@ -102,12 +102,26 @@ impl LevelClaims<'_> {
         let claim = |Levels { teams, workers, threads }| Claim { teams, workers, threads, ..Claim::default() };
         Some(match semantics::parallelism(&directive, compute) {
             Parallelism::Sequential => return None,
+            Parallelism::Asserted(_) if self.is_search(index, body) => Err("it can end early".into()),
             Parallelism::Asserted(levels) => Ok(claim(levels)),
             Parallelism::Auto(levels) => self.proven(claim(levels), Some(index), body, Aliasing::Checked),
             Parallelism::Lockstep => {
                 self.proven(Claim { threads: true, ..Claim::default() }, Some(index), body, Aliasing::Excluded)
             }
         })
+    }
+
+    /// Whether an OpenACC loop for one gang's workers or lanes has a `break`. It can only mean to run in order.
+    pub fn is_search(&self, index: usize, body: StmtId) -> bool {
+        let (program, directive) = (self.analysis.program, &self.analysis.program.directives[index]);
+        let is_within_gang = (directive.has_clause(Tag::Vector) || directive.has_clause(Tag::Worker))
+            && !directive.has_clause(Tag::Gang);
+        let breaks = |found: Loop| {
+            program.jumps_out(found.body).iter().any(|&jump| matches!(program[jump].kind, StmtKind::Break))
+        };
+        directive.constructs == [Construct::AccLoop]
+            && is_within_gang
+            && self.analysis.canonical_loop(body).is_ok_and(breaks)
     }
 
     /// Whether the directive asks for parallelism, and can have it.

@@ -50,7 +50,8 @@ impl Walker<'_> {
             return self.refuse(program.unit.span(path.range), message);
         }
         let changes_copy = |access: &Access| access.changes() && (access.touches(symbol) || !path.steps.is_empty());
-        let is_changed = self.analysis.effects_of(info.body).starting_from(symbol).any(changes_copy);
+        let is_changed = self.analysis.effects_of(info.body).starting_from(symbol).any(changes_copy)
+            || (!path.steps.is_empty() && self.analysis.copies_pointer(info.body, symbol));
         let from_host = info.depth == Depth::Root && sharing.first && !sharing.last && !sharing.is_default;
         let is_by_value = program[symbol].ty.is_scalar() && path.steps.is_empty();
         if !self.analysis.mentions(info.body, symbol) && !sharing.last {

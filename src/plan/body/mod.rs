@@ -60,6 +60,8 @@ pub enum Entry {
         stmts: Vec<StmtId>,
         is_one_loop: bool,
     },
+    /// Some of the statements of a `parallel` construct, which every gang runs.
+    Phase(Vec<StmtId>),
     Function,
 }
 
@@ -68,7 +70,7 @@ impl Entry {
     pub fn stmts(&self) -> &[StmtId] {
         match self {
             Self::Construct { body, .. } => std::slice::from_ref(body),
-            Self::Statements { stmts, .. } => stmts,
+            Self::Statements { stmts, .. } | Self::Phase(stmts) => stmts,
             Self::Function => &[],
         }
     }
@@ -130,6 +132,13 @@ impl Walker<'_> {
                 self.state.teams_free = *is_one_loop;
                 match stmts[..] {
                     [only] if *is_one_loop => self.kernel_body(only, &mut steps),
+                    _ => self.statements(stmts, &mut steps),
+                }
+            }
+            Entry::Phase(stmts) => {
+                self.state.teams_free = !self.is_serial();
+                match stmts[..] {
+                    [only] => self.kernel_body(only, &mut steps),
                     _ => self.statements(stmts, &mut steps),
                 }
             }

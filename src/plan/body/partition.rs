@@ -4,6 +4,7 @@ use super::info::{Depth, Partition};
 use super::levels::Claim;
 use super::walker::{Home, Mode, Walker};
 use crate::analysis::{Access, Directness};
+use crate::diagnostic::{Diagnostic, Rule};
 use crate::directive::{ClauseKind, Construct, Directive, Model, Tag};
 use crate::plan::{Group, Owner, Variable, Within};
 use crate::syntax::{StmtId, SymbolId};
@@ -22,6 +23,12 @@ impl Walker<'_> {
         let token = directive.map_or(program[stmt].range.start, |directive| directive.token);
         if directive.is_some_and(|directive| directive.has_clause(Tag::Seq)) {
             self.remark(token, "this loop stays in order: it is marked `seq`");
+        }
+        if index.is_some_and(|index| claims.is_search(index, stmt)) {
+            let message = "a parallel loop cannot be left early, so this one runs in order";
+            self.report(
+                Diagnostic::new(Rule::NonstandardDirective, program.token_span(token), message).help("write `seq`"),
+            );
         }
         if let Some(index) = index.filter(|&index| program.directives[index].has(Construct::Tile)) {
             return self.tiled(Vec::new(), 0, index, stmt);

@@ -128,7 +128,9 @@ impl Reader<'_> {
             _ if LIBRARY_STEMS.iter().any(|stem| name.starts_with(stem)) => {
                 (Target::Library { is_on_device: true }, None)
             }
-            Some(ValueKind::Intrinsic(_, Family::Subroutine, _)) => (Target::Library { is_on_device: true }, None),
+            Some(ValueKind::Intrinsic(_, Family::Subroutine | Family::Address, _)) => {
+                (Target::Library { is_on_device: true }, None)
+            }
             Some(ValueKind::Call(callee, _)) if !self.resolver.variants_for(callee).is_empty() => {
                 (Target::Unknown, None)
             }
@@ -196,7 +198,7 @@ impl Reader<'_> {
         access.argument = position.filter(|_| access.subscripts.is_empty());
         access.subscripts.clear();
         access.kind = match callee {
-            "c_loc" | "c_f_pointer" | "move_alloc" => Use::Escape,
+            "loc" | "c_loc" | "c_f_pointer" | "move_alloc" => Use::Escape,
             "random_number" if access.argument.is_some() => Use::Write,
             _ => Use::Opaque,
         };

@@ -30,6 +30,11 @@ pub fn companions(writer: &mut Expressions, object: &Value) -> Result<Vec<Place>
 
 pub fn start(writer: &mut Expressions, copies: &[StartedCopy]) -> Result<()> {
     for copy in copies {
+        if let Some(id) = copy.value.variable().filter(|&id| writer.function.is_own_associate_name(id)) {
+            let (dims, extents) = (writer.dims(&copy.value)?, writer.extents(&copy.value)?);
+            let place = writer.temporary(&writer.program[id].name.text, copy.value.ty, &extents, copy.value.span)?;
+            writer.bindings.bind(id, Place { dims, ..place });
+        }
         if let Some(place) = writer.place_of(&copy.value)?.filter(|_| copy.has_defaults) {
             initial::initialise(writer, &place, copy.value.ty)?;
         }

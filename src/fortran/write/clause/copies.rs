@@ -26,7 +26,7 @@ pub fn copying_clause(writer: &mut Expressions, clause: &Clause, is_root: bool, 
     let mut lists: Vec<(Option<String>, Vec<String>)> = Vec::new();
     for entry in entries(writer.program, writer.scope(), clause)? {
         let item = writer.function.private_item(clause, writer.resolve(&entry)?, is_root, &writer.bindings.locals)?;
-        if writer.bindings.alias(item.root).is_some() {
+        if writer.bindings.alias(item.root).is_some() && clause.head.tag != Tag::Private {
             return Err(unsupported(entry.span, format_args!("an associate name in `{}`", clause.name)));
         }
         if !matches!(clause.head.tag, Tag::Private | Tag::Firstprivate) && writer.resolver.owns_memory(item.value.ty) {
