@@ -38,6 +38,8 @@ OFFRAMP_REAL(floor)
 OFFRAMP_REAL_AS(ceiling, ceil)
 OFFRAMP_REAL_AS(aint, trunc)
 OFFRAMP_REAL_AS(anint, round)
+OFFRAMP_REAL_AS(ieee_rint, rint)
+OFFRAMP_REAL_AS(ieee_logb, logb)
 OFFRAMP_REAL_AS(abs, fabs)
 OFFRAMP_REAL_AS(gamma, tgamma)
 OFFRAMP_REAL_AS(log_gamma, lgamma)
@@ -48,6 +50,7 @@ OFFRAMP_REAL_AS(bessel_y1, y1)
 OFFRAMP_TWO_REALS(atan2, atan2)
 OFFRAMP_TWO_REALS(hypot, hypot)
 OFFRAMP_TWO_REALS(mod, fmod)
+OFFRAMP_TWO_REALS(ieee_rem, remainder)
 OFFRAMP_TWO_REALS(sign, copysign)
 OFFRAMP_TWO_REALS(power, pow)
 OFFRAMP_TWO_REALS(next_after, nextafter)
@@ -84,6 +87,16 @@ template <class T> OFFRAMP_HD T ieee_value(T, int kind) {
   return kind < 7 ? -value : value;
 }
 
+template <class T> OFFRAMP_HD bool ieee_signbit(T x) { return ::copysign(1.0, double(x)) < 0; }
+template <class T> OFFRAMP_HD int ieee_class(T x) {
+  using Word = std::conditional_t<sizeof x == 4, unsigned, unsigned long>;
+  if (is_nan(x)) return offramp::bit_cast<Word>(x) >> (Limits<T>::digits - 2) & 1 ? 2 : 1;
+  const int size = x == 0 ? 0 : !is_finite(x) ? 3 : ieee_is_normal(x) ? 2 : 1;
+  return ieee_signbit(x) ? 6 - size : 7 + size;
+}
+template <class X, class Y> OFFRAMP_HD X ieee_next_after(X x, Y y) {
+  return x == y ? x : is_nan(y) ? X(y) : next_after(x, x < y ? Limits<X>::infinity() : -Limits<X>::infinity());
+}
 OFFRAMP_HD float not_a_number() { return Limits<float>::quiet_NaN(); }
 
 // What `norm2` divides its elements by, so that their squares neither overflow nor vanish.
@@ -140,6 +153,7 @@ template <class T> OFFRAMP_HD T erfc_scaled(T argument) {
 // ---- The model of a real number ----
 
 template <class T> OFFRAMP_HD T scale(T x, long by) { return T(::ldexp(double(x), int(max(min(by, 9999L), -9999L)))); }
+template <class T> OFFRAMP_HD T ieee_scalb(T x, long by) { return scale(x, by); }
 template <class T> OFFRAMP_HD int exponent(T x) { return x == 0 ? 0 : ::ilogb(double(x)) + 1; }
 template <class T> OFFRAMP_HD T fraction(T x) { return scale(x, -exponent(x)); }
 template <class T> OFFRAMP_HD T set_exponent(T x, long to) { return scale(fraction(x), to); }

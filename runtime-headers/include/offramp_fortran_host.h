@@ -29,7 +29,7 @@ struct Item {
   char *holder = nullptr, *descriptor = nullptr;
   offramp_mapper mapper = nullptr;
   unsigned flags = 0;
-  bool is_update = false, yields = false, is_assumed_size = false;
+  bool is_update = false, yields = false, is_assumed_size = false, is_complete = false, is_extended = false;
 
   Item part(const Argument &argument) { return section = &argument, *this; }
   // It is an allocatable or pointer component of `object`, and is attached there.
@@ -37,10 +37,14 @@ struct Item {
     return holder = object.data, descriptor = holder + offset, *this;
   }
   Item with_mapper(offramp_mapper of_element) { return mapper = of_element, *this; }
+  // Its dynamic type may have more bytes than the mapper knows of.
+  Item extended() { return is_extended = true, *this; }
   Item implicit() { return flags |= OFFRAMP_IMPLICIT, *this; }
   // If a listed entry meets it, that entry alone says what is copied.
   Item unless_listed() { return yields = true, *this; }
   Item assumed_size() { return is_assumed_size = true, *this; }
+  // No other name has more of its storage.
+  Item complete() { return is_complete = true, *this; }
   Item for_update() { return is_update = true, *this; }
 };
 

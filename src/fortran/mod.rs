@@ -82,7 +82,9 @@ pub fn lower(path: &Path, options: &Options) -> std::io::Result<Lowered> {
     file.diagnostics.extend(extensions);
     let (cxx, origins) = file.finish().unzip();
     let (origins, procedures) = (origins.unwrap_or_default(), std::mem::take(&mut file.procedures));
-    let is_unchanged = edits.is_empty() && cxx.is_none() && !lines.has_indented_cpp;
+    // gfortran reads offramp's `openacc` module only without `-std=`.
+    let needs_extensions = program.dialect.standard.is_some() && program.modules.contains_key("openacc");
+    let is_unchanged = edits.is_empty() && cxx.is_none() && !lines.has_indented_cpp && !needs_extensions;
     if is_unchanged && options.may_stay && !diagnostic::is_cut_short(&diagnostics) {
         // gfortran has the last word on a file that it gets unchanged.
         diagnostics.clear();

@@ -108,11 +108,7 @@ impl Cutter<'_> {
         };
         let mut declared = phases()
             .flat_map(|stmts| stmts.iter().flat_map(|&stmt| program.declared_by(stmt)).map(move |&own| (stmts, own)));
-        let reduces = |index: usize| {
-            program.directives[index].has_clause(Tag::Reduction) && program.directives[index].has_clause(Tag::Gang)
-        };
-        !program.directives_in(rules.range).any(reduces)
-            && declared.all(|(stmts, variable)| is_confined(stmts, variable) && !is_read_by_host(variable))
+        declared.all(|(stmts, variable)| is_confined(stmts, variable) && !is_read_by_host(variable))
             && rules
                 .effects
                 .changed()

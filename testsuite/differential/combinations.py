@@ -1,12 +1,14 @@
-"""Writes a Fortran program that takes one type through every rank and kind of storage, in each kind of clause and
-statement. It prints one checksum for each, which must be those of gfortran with the directives off.
+#!/usr/bin/env python3
+"""Takes each Fortran type through every rank and kind of storage, in each kind of clause and statement. The program
+must print what it does under gfortran with the directives off."""
 
-    combinations.py TYPE MODEL > program.f90
-"""
-
+import argparse
 import itertools
+import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -34,13 +36,13 @@ TYPES = {
         )
         for kind in (1, 4, 8)
     },
-    "character": Kind("character(3)", "achar(65 + {})//'yz'", "(iachar({}) - 65)"),
+    "character": Kind("character(3)", "repeat('a', mod({}, 4))", "len_trim({})"),
     "derived": Kind("type(pair)", "pair({}, 0.5d0)", "{}%key"),
 }
 STORAGES = ("explicit", "assumed", "allocatable", "pointer", "component", "associate")
 EXTENTS = (3, 2, 2)
 
-# The last column says what the directives are for OpenMP.
+# As OpenACC and OpenMP spell them.
 DIRECTIVES = {
     "loop": ("parallel loop", "target teams distribute parallel do"),
     "serial": ("serial", "target"),
@@ -135,5 +137,42 @@ def program(kind: Kind, model: str, ranks: list[int]) -> str:
     return "\n".join(spelt) + "\n"
 
 
+def output_of(command: list[str], folder: Path) -> str:
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True, timeout=600).stdout
+
+
+def complaint(source: str, compiler: list[str], runs: bool) -> str:
+    """Empty if the program builds and, where it can run, agrees with gfortran."""
+    with tempfile.TemporaryDirectory() as name:
+        folder, build = Path(name), ["-ffree-line-length-none", "cases.f90", "-o", "cases"]
+        (folder / "cases.f90").write_text(source)
+        try:
+            output_of(["gfortran", *build], folder)
+            wanted = output_of(["./cases"], folder).splitlines()
+            output_of([*compiler, *build], folder)
+            found = output_of(["./cases"], folder).splitlines() if runs else wanted
+        except subprocess.CalledProcessError as failure:
+            return str(failure.stderr)[:2000] or f"status {failure.returncode}"
+    pairs = itertools.zip_longest(wanted, found)
+    return "\n".join(f"wanted {own}\n found {other}" for own, other in pairs if own != other)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("offramp", type=Path)
+    parser.add_argument("--backend", default="sim")
+    parser.add_argument("--types", nargs="+", choices=TYPES, default=list(TYPES))
+    parser.add_argument("--models", nargs="+", choices=["acc", "omp"], default=["acc", "omp"])
+    parser.add_argument("--ranks", nargs="+", type=int, choices=range(4), default=list(range(4)))
+    options, failures = parser.parse_args(), 0
+    for name, model in itertools.product(options.types, options.models):
+        flags = [f"--backend={options.backend}", "-fopenacc" if model == "acc" else "-fopenmp"]
+        source = program(TYPES[name], model, options.ranks)
+        problem = complaint(source, [str(options.offramp.resolve()), "fc", *flags], options.backend.endswith("sim"))
+        print(f"{name}, {model}: {problem or 'agrees'}", flush=True)
+        failures += bool(problem)
+    return int(failures > 0)
+
+
 if __name__ == "__main__":
-    print(program(TYPES[sys.argv[1]], sys.argv[2], [int(rank) for rank in sys.argv[3:]] or [0, 1, 2, 3]), end="")
+    sys.exit(main())

@@ -98,6 +98,19 @@ fn main() {
             Ok(workspace::succeed(&mut command).map(drop)?)
         }));
     }
+    let combinations = [
+        ("sim", "--models acc --ranks 0 2"),
+        ("sim", "--models omp --ranks 1 3"),
+        ("cuda-sim", "--types complex4 --models acc --ranks 0 1"),
+        ("hip", "--types derived --models omp --ranks 0 2"),
+    ];
+    for (number, (backend, choice)) in combinations.into_iter().enumerate() {
+        let mut command = Workspace::new().command(suite.join("differential/combinations.py"));
+        command.args([workspace::OFFRAMP, "--backend", backend]).args(choice.split(' ')).current_dir(ROOT);
+        trials.push(Trial::test(format!("script::combinations/{backend}/{number}"), move || {
+            Ok(workspace::succeed(&mut command).map(drop)?)
+        }));
+    }
     libtest_mimic::run(&Arguments::from_args(), trials).exit()
 }
 

@@ -1,4 +1,5 @@
 ! Calls that depend on a dynamic type, `select type`, procedures as arguments, and `select rank`.
+! flags: -fopenacc -fopenmp
 module shapes
   implicit none
   type, abstract :: shape_t
@@ -29,6 +30,13 @@ module shapes
   end type
   type, extends(oblong) :: tile
     integer :: colour = 9
+  end type
+  type :: plain
+    real, allocatable :: own(:)
+  end type
+  type, extends(plain) :: longer
+    real :: more = 4
+    real, allocatable :: further(:)
   end type
   type :: box
     class(shape_t), allocatable :: it
@@ -156,6 +164,7 @@ program main
   implicit none
   type(box) :: boxes(3)
   class(square), allocatable :: row(:)
+  class(plain), allocatable :: owner
   procedure(curve), pointer :: chosen
   real :: y(5)
   integer :: i, one, grid(2, 3), k(3)
@@ -201,6 +210,15 @@ program main
     y(i) = chosen(real(i))
   end do
   if (any(y /= [2, 4, 6, 8, 10])) error stop 8
+
+  allocate (owner, source=longer([1.0], 4, [2.0, 3.0]))
+  !$omp target map(from: y(1))
+  select type (owner)
+  type is (longer)
+    y(1) = owner%own(1) + 10*owner%more + 100*owner%further(2)
+  end select
+  !$omp end target
+  if (y(1) /= 341) error stop 10
 
   call fill(one)
   call fill(grid)

@@ -18,5 +18,13 @@ program main
   want(4:5) = [0, -3]
   if (any(got(:5) /= want(:5)) .or. .not. ieee_is_nan(got(6))) error stop 1
   if (any(tests .neqv. [.false., .true., .true., .true.])) error stop 2
+  !$acc serial copy(got) copyout(tests)
+  tests(:2) = [ieee_class(got(3)) == ieee_negative_denormal, ieee_class(got(6)) /= ieee_quiet_nan]
+  tests(3:) = [ieee_class(got(1)) == ieee_negative_inf, ieee_support_nan(got(1))]
+  got(:3) = [ieee_scalb(got(2), 2), ieee_logb(got(2)), ieee_rint(got(2)/12)]
+  got(4:5) = [ieee_rem(got(1), 100d0), ieee_next_after(1d0, got(1))]
+  !$acc end serial
+  if (any(got(:5) /= [168d0, 5d0, 4d0, -32d0, nearest(1d0, 1d0)])) error stop 3
+  if (any(tests .neqv. [.true., .false., .true., .true.])) error stop 4
   print '(a)', 'PASS'
 end program

@@ -29,7 +29,7 @@ contains
     read (text, *) layers
   end function
   subroutine fill(grid, extent, x)
-    class(mesh), intent(in) :: grid
+    class(mesh), intent(inout) :: grid
     integer, intent(in) :: extent(2)
     real, intent(inout) :: x(:, :)
     integer :: i, j
@@ -37,6 +37,7 @@ contains
     do j = 1, grid%layers()
       do i = 1, extent(1)
         x(i, j) = x(i, j) + 1
+        if (i == 1) grid%cells(j) = j
       end do
     end do
   end subroutine
@@ -93,7 +94,7 @@ program main
   allocate (grid%cells(4))
   x = 0
   extent = 6
-  !$acc data copy(x)
+  !$acc data copy(x, grid%cells)
   call fill(grid, extent, x)
   extent = 2
   !$acc data copyin(extent)
@@ -101,6 +102,6 @@ program main
   call fill(grid, extent, x)
   !$acc end data
   !$acc end data
-  if (sum(x) /= 32 .or. any(x(:2, :4) /= 2)) error stop 5
+  if (sum(grid%cells) /= 10 .or. sum(x) /= 32 .or. any(x(:2, :4) /= 2)) error stop 5
   print '(a)', 'PASS'
 end program

@@ -1,4 +1,5 @@
-! `equivalence` in modules, common blocks, procedures and regions; Cray pointers; and work arrays of another type.
+! `equivalence` in modules, common blocks, procedures and regions; Cray pointers; `data` in pieces; and
+! work arrays of another type.
 ! flags: -fcray-pointer -fallow-argument-mismatch
 module tables
   implicit none
@@ -34,6 +35,19 @@ contains
     !$acc declare create(/shared/)
     from_common = whole(i)
   end function
+  real function from_data(i)
+    !$acc routine seq
+    integer, intent(in) :: i
+    integer, parameter :: pair = 2
+    integer :: k
+    complex :: z(2)
+    character(2) :: names(2)
+    real :: square(2, 0:1), pieces(3)
+    data z/(1, 2), (3, 4)/, names/'ab', 'cd'/
+    data square(:, 0), square(2, 1), square(1, 1)/pair*0, 40, 30/
+    data(pieces(k), k=3, 2, -1)/700, 600/, pieces(1)/500/
+    from_data = aimag(z(i)) + 1000*index(names(i), 'd') + square(i, 1) + pieces(i + 1)
+  end function
   subroutine column(n, top, total)
     use iso_c_binding, only: c_sizeof
     !$acc routine vector
@@ -46,12 +60,14 @@ contains
     at_u = top
     at_v = top + c_sizeof(u)
     total = 0
+    !$acc data present(u, v)
     !$acc loop vector reduction(+:total)
     do i = 1, n
       v(i) = i
       u(i - 1, :) = 2*v(i)
       total = total + u(i - 1, 2)
     end do
+    !$acc end data
   end subroutine
 end module
 
@@ -102,6 +118,12 @@ program main
     y(i) = from_tables(i) + 1000*from_common(i)
   end do
   if (any(y /= [7140, 1241, 2342, 3443, 4544])) error stop 1
+
+  !$acc parallel loop copyout(y(:2))
+  do i = 1, 2
+    y(i) = from_data(i)
+  end do
+  if (any(y(:2) /= [632, 2744])) error stop 6
 
   lone = 0
   !$acc serial

@@ -13,6 +13,7 @@ program main
   call scan(a, 8, -1, status)
   if (status /= 1 .or. a(4, 8) /= -2 .or. acc_is_present(a)) error stop 2
   call vendors_forms()
+  call overdeclared()
   print '(a)', 'PASS'
 contains
   subroutine scan(x, n, step, status)
@@ -41,7 +42,7 @@ contains
   subroutine vendors_forms(absent)
     integer, optional :: absent
     integer, pointer :: p(:)
-    integer :: x(40), y(40), pair(2), i, t
+    integer :: x(40), y(40), pair(2), i, t, step
     logical :: odd
     allocate (p(40), source=3)
     if (present(absent) == .true.) error stop 3
@@ -51,10 +52,10 @@ contains
     associate (own => x, scratch => pair)
       !$acc loop private(own, scratch, odd)
       do i = 1, 40
-        t = p(i)
+        step = p(i)
         odd = mod(i, 2) == 1
         own(i) = i
-        scratch = [t, own(i)]
+        scratch = [step, own(i)]
         y(i) = merge(sum(scratch), 0, i > 0 .and. odd /= .false.)
       end do
     end associate
@@ -70,5 +71,21 @@ contains
     if (t /= 7 .or. present(absent)) error stop 5
     !$acc end host_data
     if (any(y(::2) /= [(i + 3, i = 1, 40, 2)]) .or. any(y(2::2) /= 0) .or. any(pair /= 0)) error stop 4
+  end subroutine
+  subroutine overdeclared()
+    integer, allocatable :: first(:), second(:)
+    allocate (first(8), second(8), source=0)
+    !$acc enter data copyin(first)
+    !$acc enter data copyin(second)
+    call set(first, 100000)
+    call set(second, 100000)
+    !$acc exit data copyout(first, second)
+    if (sum(first + second) /= 16) error stop 6
+  end subroutine
+  subroutine set(x, room)
+    integer :: room, x(room)
+    !$acc kernels default(present)
+    x(:8) = 1
+    !$acc end kernels
   end subroutine
 end program

@@ -141,6 +141,7 @@ std::vector<Root> allocate_absent(Op &op, std::unique_lock<std::mutex> &lock) {
 void add_root(Op &op, const Root &root, std::uint64_t pass) {
   EntryRef entry = add_entry(op, root.piece->name, root.host, root.allocation, root.spacing);
   entry->birth = pass;
+  entry->is_complete = root.piece->is_complete && root.host.bytes() == root.piece->host.bytes();
   if (!root.piece->is_member) return;
   entry->container = root.piece->base;
   op.device->table.add_base(entry, entry->container);

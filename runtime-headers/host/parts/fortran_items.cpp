@@ -150,6 +150,11 @@ void offramp_fortran_item(offramp_op *op, unsigned flags, const fortran::Item *i
   if (!whole.data || !part.data) return;
   if (item->descriptor && read_pointer(address_of(item->descriptor)) != address_of(whole.data))
     fail(op->site, "gfortran lays out the type that holds '%s' otherwise than offramp does", item->name);
+  if (item->is_extended && item->mapper) {
+    fortran::Item bytes = *item;
+    bytes.mapper = nullptr;
+    offramp_fortran_item(op, flags, &bytes);
+  }
   flags |= item->flags;
   if (flags & OFFRAMP_ATTACH_ONLY) {
     if (!item->descriptor) return;
@@ -171,6 +176,7 @@ void offramp_fortran_item(offramp_op *op, unsigned flags, const fortran::Item *i
   list_array(*op, flags, *item, runs);
   if (first_piece == op->pieces.size()) return;
   op->pieces[first_piece].is_section = item->section != nullptr;
+  op->pieces[first_piece].is_complete = item->is_complete && runs.span == Runs(whole).span;
   op->pieces[first_piece].yield = item->yields ? Yield::Always : Yield::Never;
 }
 

@@ -52,6 +52,7 @@ struct Piece {
   SpacingRef spacing;            // Set if `host` has gaps, which are not mapped with it.
   size_t descriptor_bytes = 0;   // `pointer` starts a Fortran descriptor, whose bounds go to the device with it.
   bool from_mapper = false;
+  bool is_complete = false; // As in an entry.
   Yield yield = Yield::ToOwnPart;
 
   EntryRef entry;

@@ -11,6 +11,8 @@ namespace {
 }
 
 void require_together(const Op &op, const Entry &first, Footprint object) {
+  // A dummy may be declared larger than the array that it stands for.
+  if (first.is_complete && first.host.contains(Range{object.span.begin, object.span.begin + 1})) return;
   const auto &entries = op.device->table.entries;
   for (auto next = entries.upper_bound(first.host.begin); next != entries.end() && next->first < object.span.end;
        ++next)

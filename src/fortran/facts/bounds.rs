@@ -44,13 +44,13 @@ fn is_host_call(uses: &Uses, value: &Value) -> bool {
 
 fn host_may_evaluate(uses: &Uses, bound: &Expr, value: &Value, place: Place) -> bool {
     let (function, program, usage) = (uses.function, uses.function.program, &uses.function.usage);
-    let is_unchanged =
-        |id: SymbolId| !(uses.locals.contains(id) || usage.written.contains(&id) || usage.privatised.contains(&id));
     let is_the_hosts = |id: SymbolId| {
         let is_number =
             program[id].dimensions.is_empty() && function.resolver.type_of(id).is_ok_and(|ty| ty.class().is_some());
         let is_variable = matches!(program[id].role, Role::Entity) && !program[id].has(Attribute::Parameter);
-        is_unchanged(id) && !(is_number && is_variable && function.is_mapped(id))
+        let is_changed = usage.written.contains(&id) && (is_number || !place.is_first);
+        !(is_changed || uses.locals.contains(id) || usage.privatised.contains(&id))
+            && !(is_number && is_variable && function.is_mapped(id))
     };
     // The function may read any global.
     let is_undisturbed =

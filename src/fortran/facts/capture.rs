@@ -53,7 +53,6 @@ impl Function<'_> {
         let is_addressable = is_addressable(resolver, value);
         let may_be_pointed_at = self.usage.follows_pointers && is_addressable;
         let is_changed = is_written
-            || (self.usage.has_raw_addresses && value.rank > 0)
             || self.is_reached_by_calls(value, false)
             || (is_addressable && self.usage.calls)
             || (may_be_pointed_at && facts.writes.iter().any(overlaps));

@@ -3,7 +3,7 @@
 use super::cursor::{Cursor, find, split};
 use super::expression::{character_spec, expression, type_spec};
 use super::program::{Attribute, Dimension, Name, Program, RecordId, Role, ScopeId, SymbolId, Upper};
-use super::tree::{Class, Expr, ExprKind, KindSpec, TypeSpec};
+use super::tree::{Class, Expr, KindSpec, TypeSpec};
 use crate::fortran::prescan::{Token, TokenKind, span_of, spell};
 
 const ATTRIBUTES: &str = "parameter allocatable pointer target contiguous optional value intent save external dimension \
@@ -38,23 +38,11 @@ fn is_assumed_rank(dimensions: &[Token]) -> bool {
 }
 
 /// The variables that a list of `data` objects lies in.
-fn data_objects(list: &[Token]) -> Vec<&Token> {
+pub fn data_objects(list: &[Token]) -> Vec<&Token> {
     let objects = split(list, ",").into_iter().take_while(|object| find(object, "=").is_none());
     let roots =
         |object| Cursor::new(object).group().map_or_else(|| Vec::from_iter(<[Token]>::first(object)), data_objects);
     objects.flat_map(roots).filter(|root| root.kind == TokenKind::Name).collect()
-}
-
-/// The array of `((a(i, j), i = ...), j = ...)`, whose loops go through elements in their order.
-fn swept_array(mut object: &[Token]) -> Option<&Token> {
-    let mut counters = Vec::new();
-    while let Some(inside) = Cursor::new(object).group() {
-        let [inner, [counter, ..], _] = split(inside, ",")[..] else { return None };
-        counters.insert(0, &*counter.text);
-        object = inner;
-    }
-    let (name, subscripts) = object.split_first()?;
-    (*key(subscripts) == format!("({})", counters.join(","))).then_some(name)
 }
 
 /// The `name=` of `bind(c, name="...")`.
@@ -262,37 +250,10 @@ impl Program {
                     let symbol = known.unwrap_or_else(|| self.declare(scope, name));
                     self[symbol].attributes.push(Attribute::Save);
                 }
-                for set in split(cursor.rest, "/").chunks_exact(2) {
-                    self.data_values(set[0], set[1], scope);
-                }
+                let lists = split(cursor.rest, "/");
+                self[scope].data.extend(lists.chunks_exact(2).map(|set| [set[0].into(), set[1].into()]));
             }
             _ => {}
-        }
-        Some(())
-    }
-
-    /// Keeps the values that `data` gives to one whole array, or to scalars.
-    fn data_values(&mut self, objects: &[Token], values: &[Token], scope: ScopeId) -> Option<()> {
-        // Loops that leave out some elements give fewer values than the array has, and are then of no use.
-        let is_swept = objects.iter().any(|token| &*token.text == "(");
-        let whole =
-            |object: &[Token]| self.lookup(scope, &if let [name] = object { name } else { swept_array(object)? }.text);
-        let objects = split(objects, ",").into_iter().filter(|object| !object.is_empty());
-        let (symbols, values) = (objects.map(whole).collect::<Option<Vec<_>>>()?, split(values, ","));
-        let mut items = Vec::new();
-        for value in &values {
-            let (count, value) = match split(value, "*")[..] {
-                [_, value] if symbols.len() == 1 && values.len() == 1 && !is_swept => (1, value),
-                [count, value] => (key(count).parse::<u16>().ok()?.into(), value),
-                _ => (1, *value),
-            };
-            items.extend(std::iter::repeat_n(expression(value)?, count));
-        }
-        if let (&[array], [first, _, ..]) = (&symbols[..], &items[..]) {
-            let span = first.span;
-            self[array].initializer = Some(Expr::new(ExprKind::Constructor(self[array].ty.clone(), items), span));
-        } else if symbols.len() == items.len() && !is_swept {
-            symbols.into_iter().zip(items).for_each(|(symbol, item)| self[symbol].initializer = Some(item));
         }
         Some(())
     }

@@ -24,6 +24,7 @@ mod user_definitions;
 pub use super::prescan::{Statement, Token, TokenKind};
 pub use block::{Blocks, jump_out};
 pub use cursor::{Cursor, split};
+pub use declaration::data_objects;
 pub use directive::{Clause, Directive, Shape, c_word, is_later, is_misnamed_end, mentions, starts_with_target};
 pub use expression::parse;
 pub use names::Evidence;

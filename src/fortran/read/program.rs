@@ -69,6 +69,8 @@ pub struct Scope {
     pub common_bindings: HashMap<Name, String>,
     /// The sets of its `equivalence` statements, in order.
     pub equivalences: Vec<Vec<Expr>>,
+    /// The objects and the values of each set in its `data` statements.
+    pub data: Vec<[Rc<[Token]>; 2]>,
     pub saves_all: bool,
     /// From its first statement through its last.
     pub statements: Range<usize>,

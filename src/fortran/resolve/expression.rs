@@ -238,6 +238,8 @@ impl Resolver<'_> {
     }
 
     fn operation(&self, scope: ScopeId, operator: &Name, operands: Vec<Value>, span: Span) -> Result<Value> {
+        let numbers: Option<Vec<_>> = operands.iter().map(|operand| self.class_number(operand)).collect();
+        let operands = numbers.filter(|_| matches!(&**operator, "==" | "/=")).unwrap_or(operands);
         let (first, last) = (&operands[0], &operands[operands.len() - 1]);
         let common = first.ty.common(last.ty);
         let is_logical = common.and_then(Ty::class) == Some(Class::Logical);

@@ -36,9 +36,7 @@ impl Resolver<'_> {
             return known.clone();
         }
         self.constants.borrow_mut().insert(id, None);
-        let symbol = &self.program[id];
-        let value = self.substituted(symbol.scope, symbol.initializer.as_ref()?, Vec::new()).ok()?;
-        let given = self.fold(&value.converted(self.type_of(id).ok()?))?;
+        let given = self.fold(&self.initializer(id)?)?;
         let shape: Vec<i64> = self.constant_shape(id)?.into_iter().map(|(_, extent)| extent).collect();
         let count = shape
             .iter()
@@ -71,7 +69,7 @@ impl Resolver<'_> {
         branches[..count].iter().filter(|branch| truth(branch) != Some(false)).collect::<Vec<_>>().into_iter()
     }
 
-    fn folded(&self, value: &Value, counters: &Counters) -> Option<Constant> {
+    pub(super) fn folded(&self, value: &Value, counters: &Counters) -> Option<Constant> {
         let fold = |value: &Value| self.folded(value, counters);
         let ty = value.ty;
         match &*value.kind {

@@ -25,8 +25,8 @@ enum Returns {
     Mold,
     /// Holds the length, if it is the same for all arguments.
     String(Option<u64>),
-    /// `type(c_ptr)`
-    Address,
+    /// A type of an intrinsic module, after that module.
+    Record(&'static str, &'static str),
     /// An integer as wide as an address.
     Size,
 }
@@ -61,9 +61,13 @@ const TABLE: &[(&str, &str, Family, Returns)] = &[
     ("scale set_exponent", "x i", Family::Elemental, Returns::Same),
     ("nearest", "x s", Family::Elemental, Returns::Same),
     ("exponent", "x", Family::Elemental, INTEGER),
-    ("isnan ieee_is_nan ieee_is_finite ieee_is_normal ieee_is_negative", "x", Family::Elemental, LOGICAL),
+    ("isnan ieee_is_nan ieee_is_finite ieee_is_normal ieee_is_negative ieee_signbit", "x", Family::Elemental, LOGICAL),
     ("ieee_unordered", "x y", Family::Elemental, LOGICAL),
-    ("ieee_copy_sign", "x y", Family::Elemental, Returns::Same),
+    ("ieee_copy_sign ieee_next_after", "x y", Family::Elemental, Returns::Same),
+    ("ieee_rem", "x y", Family::Elemental, Returns::Common),
+    ("ieee_logb ieee_rint", "x", Family::Elemental, Returns::Same),
+    ("ieee_scalb", "x i", Family::Elemental, Returns::Same),
+    ("ieee_class", "x", Family::Elemental, Returns::Record("ieee_arithmetic", "ieee_class_type")),
     ("ieee_value", "x class", Family::Elemental, Returns::Same),
     ("iand ior ieor", "i j", Family::Elemental, Returns::Common),
     ("merge_bits", "i j mask", Family::Elemental, Returns::Common),
@@ -87,7 +91,7 @@ const TABLE: &[(&str, &str, Family, Returns)] = &[
     ("scan verify", "string set | back kind", Family::Elemental, INTEGER),
     ("lge lgt lle llt", "string_a string_b", Family::Elemental, LOGICAL),
     ("len", "string | kind", Family::Inquiry, INTEGER),
-    ("c_loc", "x", Family::Address, Returns::Address),
+    ("c_loc", "x", Family::Address, Returns::Record("iso_c_binding", "c_ptr")),
     ("loc", "x", Family::Address, Returns::Size),
     ("c_sizeof sizeof", "x", Family::Inquiry, Returns::Size),
     ("same_type_as", "a b", Family::Inquiry, LOGICAL),
@@ -135,6 +139,8 @@ const SPECIFICS: &str = "abs iabs dabs cabs cdabs zabs; sqrt dsqrt csqrt cdsqrt 
 
 const HOST_ONLY: &str = "random_number random_seed cpu_time system_clock date_and_time move_alloc null rand \
     get_command_argument execute_command_line flush abort exit";
+/// What every GPU has for both real kinds.
+const IEEE_FEATURES: &str = "datatype denormal subnormal divide inf nan sqrt";
 const COUNTING_QUERIES: &str = "omp_get_thread_num omp_get_num_threads omp_get_team_num omp_get_num_teams \
     omp_get_thread_limit omp_get_max_threads omp_get_num_procs omp_get_device_num";
 const LOGICAL_QUERIES: &str = "omp_is_initial_device omp_in_parallel omp_get_dynamic acc_on_device";
@@ -156,6 +162,15 @@ impl Resolver<'_> {
                 Rule::HostOnly,
                 span,
                 format!("the intrinsic `{name}` cannot run on the device"),
+            )));
+        }
+        if name.strip_prefix("ieee_support_").is_some_and(|feature| IEEE_FEATURES.split(' ').any(|own| own == feature))
+        {
+            return Some(Ok(Value::new(
+                ValueKind::Literal(Scalar::Logical(true)),
+                self.default_type(Class::Logical),
+                0,
+                span,
             )));
         }
         let generic = SPECIFICS
@@ -226,7 +241,7 @@ impl Resolver<'_> {
                 Err(problem) => return Some(Err(problem)),
             };
         if let Some(class) = position("class").and_then(|at| arguments[at].as_mut()) {
-            *class = self.member(class.clone(), *self.program[class.ty.record()?].components.first()?, span).ok()?;
+            *class = self.class_number(class)?;
         }
         let first = arguments.iter().flatten().next()?.clone();
         if first.rank == ANY_RANK && !matches!(family, Family::Inquiry | Family::Address) {
@@ -254,10 +269,7 @@ impl Resolver<'_> {
             Returns::Part => first.ty,
             Returns::Double => Ty::Number(Class::Real, self.program.kinds.double),
             Returns::String(length) => Ty::Character(length),
-            Returns::Address => {
-                let module = self.program.modules.get("iso_c_binding")?.as_ref().ok()?;
-                Ty::Record(self.record_named(*module, "c_ptr")?)
-            }
+            Returns::Record(module, name) => self.intrinsic_type(module, name)?,
             Returns::Mold => arguments[1].as_ref()?.ty,
             Returns::Size => Ty::LONG,
         };
@@ -282,9 +294,26 @@ impl Resolver<'_> {
             "cmplx" | "dcmplx" if arguments[1].is_none() => ValueKind::Convert(first),
             "dprod" => ValueKind::Binary("*".into(), first.converted(ty), arguments[1].take()?.converted(ty)),
             "dcmplx" => ValueKind::Intrinsic("cmplx", family, arguments),
+            "ieee_class" if rank > 0 => return None,
+            "ieee_class" => {
+                ValueKind::Structure(vec![Value::new(ValueKind::Intrinsic(name, family, arguments), Ty::INT, 0, span)])
+            }
             _ => ValueKind::Intrinsic(name, family, arguments),
         };
         Some(Ok(Value::new(kind, ty, rank, span)))
+    }
+
+    pub(super) fn intrinsic_type(&self, module: &str, name: &str) -> Option<Ty> {
+        Some(Ty::Record(self.record_named(*self.program.modules.get(module)?.as_ref().ok()?, name)?))
+    }
+
+    /// The integer that a value of `ieee_class_type` holds.
+    pub(super) fn class_number(&self, class: &Value) -> Option<Value> {
+        let record = class
+            .ty
+            .record()
+            .filter(|_| Some(class.ty) == self.intrinsic_type("ieee_arithmetic", "ieee_class_type"))?;
+        self.member(class.clone(), *self.program[record].components.first()?, class.span).ok()
     }
 
     /// The length of the `shape` argument of `reshape`.

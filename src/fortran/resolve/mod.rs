@@ -5,6 +5,7 @@
 mod bound;
 mod calls;
 mod constant;
+mod data;
 mod expression;
 mod extensions;
 mod folding;

@@ -84,6 +84,13 @@ impl Launcher {
         self.arguments.iter().position(|known| *known == argument).unwrap_or_else(|| self.append(argument))
     }
 
+    /// Passes the tag of the dynamic type of a `class` object, or of the elements of such an array.
+    pub fn ask_type(&mut self, Object { guards, text, .. }: Object, rank: usize) -> usize {
+        let first = (1..=rank).map(|at| format!("lbound({text}, {at})")).collect::<Vec<_>>().join(", ");
+        let object = if rank == 0 { text } else { format!("{text}({first})") };
+        self.append(HostArgument::DynamicType(guards, object))
+    }
+
     /// Device memory for a temporary that the kernels of one construct share.
     pub fn scratch(&mut self, name: &str, element: &str, count: &Index) {
         let count = count.text().within(Precedence::Prefix);

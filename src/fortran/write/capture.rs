@@ -1,10 +1,10 @@
 //! Declares the variables that a region captures, and spells their implicit data attributes as clauses.
 
-use super::arguments::{Capture, HostArgument};
+use super::arguments::Capture;
 use super::clause::{copies, items};
 use super::cxx::{Code, Style, reference};
 use super::expression::{Expressions, storage};
-use super::object::{Object, host_object, steps_of};
+use super::object::{host_object, steps_of};
 use crate::directive::{DataAction, Model};
 use crate::fortran::error::{Result, unsupported};
 use crate::fortran::facts::{Implicit, Transfer};
@@ -37,9 +37,7 @@ pub fn declare_captures(writer: &mut Expressions, code: &mut Code) -> Result<()>
             code.push(format!("const bool {exists} = arguments.exists({argument});"), writer.body.at);
         }
         if let Some(tag) = place.dynamic_type.as_ref().filter(|tag| writer.launcher.tested.contains(*tag)) {
-            let Object { guards, text, .. } = host_object(writer.function, &capture.steps);
-            let text = if value.rank == 0 { text } else { first_element(&text, value.rank) };
-            let asked = writer.launcher.append(HostArgument::DynamicType(guards, text));
+            let asked = writer.launcher.ask_type(host_object(writer.function, &capture.steps), value.rank);
             code.push(format!("const long {tag} = arguments.value({asked});"), writer.body.at);
         }
         transfer.implicit.map(|implicit| implicit_clause(writer, capture, root, implicit)).transpose()?;
@@ -53,10 +51,6 @@ pub fn declare_captures(writer: &mut Expressions, code: &mut Code) -> Result<()>
     }
     writer.launcher.allocate(&on_device);
     Ok(())
-}
-
-fn first_element(array: &str, rank: usize) -> String {
-    format!("{array}({})", (1..=rank).map(|at| format!("lbound({array}, {at})")).collect::<Vec<_>>().join(", "))
 }
 
 fn label(capture: &Capture) -> String {

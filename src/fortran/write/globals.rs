@@ -17,7 +17,7 @@ pub fn constant_array(
 ) -> Result<Place> {
     let initializer = |&element: &Scalar| match element {
         Scalar::Complex(re, im) => {
-            format!("{{{}, {}}}", literal(Scalar::Real(re), ty), literal(Scalar::Real(im), ty))
+            format!("{{{{{}, {}}}}}", literal(Scalar::Real(re), ty), literal(Scalar::Real(im), ty))
         }
         _ => literal(element, ty).text,
     };

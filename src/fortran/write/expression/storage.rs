@@ -251,6 +251,14 @@ pub fn local(writer: &mut Expressions, id: SymbolId) -> Result<Place> {
             }),
         };
     }
+    if is_saved
+        && !writer.usage.written.contains(&id)
+        && !writer.function.is_overlaid(id)
+        && !symbol.is_indirect()
+        && let Some(value) = writer.resolver.initializer(id)
+    {
+        return table(writer, id, &value);
+    }
     let problem = match () {
         () if is_saved => "is saved",
         () if symbol.has(Attribute::Implicit)
@@ -297,6 +305,18 @@ pub fn local(writer: &mut Expressions, id: SymbolId) -> Result<Place> {
     initial::apply_init_flags(writer, &place, ty, span)?;
     initial::initialise(writer, &place, ty)?;
     Ok(place)
+}
+
+/// A saved variable that is only read, and whose value is no array of numbers. Each call makes it afresh.
+fn table(writer: &mut Expressions, id: SymbolId, value: &Value) -> Result<Place> {
+    let (name, dims) = (&writer.program[id].name, fixed_dims(writer.resolver, id)?);
+    let count = Index::product(&dims.iter().map(|dim| dim.extent.clone()).collect::<Vec<_>>());
+    let extents =
+        if value.rank > 1 { writer.extents(value)? } else { Vec::from_iter((!dims.is_empty()).then_some(count)) };
+    let place = writer.temporary(&name.text, writer.resolver.type_of(id)?, &extents, name.span)?;
+    writer.prepare(value, None)?;
+    writer.copy_into(&place, value, None)?;
+    Ok(Place { dims, ..place })
 }
 
 fn automatic_array(writer: &mut Expressions, id: SymbolId, element: &str, name: &str, count: &Index) {

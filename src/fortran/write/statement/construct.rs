@@ -4,7 +4,7 @@ use super::loops::LoopDirective;
 use super::workshare::is_workshare;
 use super::writer::Statements;
 use crate::diagnostic::{Cause, Diagnostic, Rule};
-use crate::directive::Construct;
+use crate::directive::{Construct, Model};
 use crate::fortran::error::{Result, unsupported};
 use crate::fortran::facts::{Assignment, resolve_assignment};
 use crate::fortran::read::{Branch, Directive, Expr, Node, NodeKind, Shape};
@@ -28,6 +28,10 @@ impl Statements<'_, '_, '_> {
 
     /// `is_root` says that it is the launcher's own.
     pub fn construct(&mut self, directive: &Directive, body: &[Node], is_root: bool) -> Result<()> {
+        // All that device code can name is on the device already.
+        if directive.model == Model::OpenAcc && directive.constructs == [Construct::Data] && !is_root {
+            return self.block("", |writer| writer.statements(body));
+        }
         let is_misplaced =
             if is_root { directive.has(Construct::Workshare) } else { directive.constructs[0].is_device_directive() };
         if is_misplaced || directive.has(Construct::Unknown) || directive.has(Construct::Workdistribute) {
