@@ -1,5 +1,5 @@
 ! Only the base type's procedure is for the device.
-! expect: failure binds `weight` to a procedure that is not on the device
+! expect: stop at line 35
 module parts
   implicit none
   type :: part
