@@ -3,12 +3,14 @@
 //! OpenACC has no barrier between them, so such a program is at fault unless a trip meets only its own namesake in a
 //! loop of the same shape. Vendors' compilers often get it right by the luck of one gang, so real programs have them.
 
+use crate::syntax::{ExprId, ExprKind, Program, StmtId, StmtKind, SymbolId};
+use std::collections::BTreeSet;
+
 use super::body::LevelClaims;
 use super::capture::CaptureRules;
 use crate::analysis::{Access, Location, Loop, Part};
 use crate::directive::{Construct, Tag};
 use crate::preprocess::TokenRange;
-use crate::syntax::{ExprId, Program, StmtId, StmtKind, SymbolId};
 
 /// One gang may use at `later` what another changes at `earlier`, or change what it uses.
 pub struct Hazard {
@@ -36,26 +38,42 @@ struct GangLoop {
     schedule: Schedule,
 }
 
-/// An access to an element of an array that gangs share.
+/// An access to something that gangs share.
 struct Touch<'a> {
     access: &'a Access,
     location: Location,
     /// `None` if every gang makes it.
     owner: Option<&'a GangLoop>,
     is_atomic: bool,
-    /// The words of each subscript, with `#0` and so on for the counters of the nest.
-    subscripts: Vec<Vec<String>>,
+    subscripts: Vec<Terms>,
+}
+
+/// Some terms of a subscript. Those of a flattened array, as in `i * n + k`, are taken apart as if it had dimensions.
+#[derive(Default)]
+struct Terms {
+    /// With `#0` and so on for the counters of the nest.
+    words: Vec<String>,
+    /// It names a variable that the region changes outside its gang loops.
+    drifts: bool,
+}
+
+impl Terms {
+    fn counts(&self) -> bool {
+        self.words.iter().any(|word| word.starts_with('#'))
+    }
 }
 
 pub fn find(rules: &CaptureRules, claims: &LevelClaims) -> Vec<Hazard> {
     let (program, mut loops) = (rules.analysis.program, Vec::new());
     gather(claims, rules.body, &mut loops);
+    let is_outside = |access: &&Access| !loops.iter().any(|own| program.encloses(own.stmt, access.expr));
+    let drifting: BTreeSet<_> = rules.effects.writes().filter(is_outside).filter_map(Access::touched).collect();
     let touches: Vec<_> = rules
         .effects
         .accesses
         .iter()
         .filter(|_| !loops.is_empty())
-        .filter_map(|access| touch(rules, &loops, access))
+        .filter_map(|access| touch(rules, &loops, &drifting, access))
         .collect();
     let mut hazards: Vec<Hazard> = Vec::new();
     for write in touches.iter().filter(|touch| touch.access.changes() && touch.owner.is_some()) {
@@ -67,7 +85,9 @@ pub fn find(rules: &CaptureRules, claims: &LevelClaims) -> Vec<Hazard> {
             let (earlier, later) = if own.start <= theirs.start { (own, theirs) } else { (theirs, own) };
             let is_evident = !other.access.changes() && shows_crossing(program, write, other);
             let is_direct = own != theirs && !are_exclusive(program, rules.body, earlier, later);
-            let carriers = carriers(rules, write, other).into_iter().map(Some);
+            // A loop that only adds to a total may do so in any order.
+            let is_same_total = own == theirs && write.subscripts.is_empty();
+            let carriers = carriers(rules, write, other).into_iter().filter(|_| !is_same_total).map(Some);
             for carrier in is_direct.then_some(None).into_iter().chain(carriers) {
                 match hazards
                     .iter_mut()
@@ -112,7 +132,12 @@ fn gather(claims: &LevelClaims, stmt: StmtId, loops: &mut Vec<GangLoop>) {
     loops.extend((!nest.is_empty() && (claim.teams || claim.is_free())).then_some(GangLoop { stmt, nest, schedule }));
 }
 
-fn touch<'a>(rules: &CaptureRules, loops: &'a [GangLoop], access: &'a Access) -> Option<Touch<'a>> {
+fn touch<'a>(
+    rules: &CaptureRules,
+    loops: &'a [GangLoop],
+    drifting: &BTreeSet<SymbolId>,
+    access: &'a Access,
+) -> Option<Touch<'a>> {
     let (analysis, program) = (rules.analysis, rules.analysis.program);
     let (root, location) =
         (access.root.filter(|&root| !program.declares(rules.body, root))?, analysis.location(access));
@@ -123,22 +148,15 @@ fn touch<'a>(rules: &CaptureRules, loops: &'a [GangLoop], access: &'a Access) ->
             .filter(|&index| program.directive_stmt(index).is_some_and(|stmt| program.encloses(stmt, access.expr)));
         inner.chain([rules.index]).map(|index| &program.directives[index])
     };
-    let is_copy = |tag| matches!(tag, Tag::Private | Tag::Firstprivate | Tag::Reduction);
-    let words = |index: ExprId| {
-        let counter = |token| owner?.nest.iter().position(|own| program.references[token] == Some(own.variable));
-        program[index]
-            .range
-            .ids()
-            .map(|token| counter(token).map_or(program.text(token).into(), |at| format!("#{at}")))
-            .collect()
-    };
-    let subscripts: Vec<_> = location
-        .parts
-        .iter()
-        .filter_map(|part| if let Part::Element(index) = *part { Some(index.map_or(Vec::new(), words)) } else { None })
-        .collect();
-    let is_shared =
-        !subscripts.is_empty() && !around().any(|directive| program.lists(directive.items_in(is_copy), root));
+    let is_copy = |tag| matches!(tag, Tag::Private | Tag::Firstprivate);
+    let elements =
+        location.parts.iter().filter_map(|part| if let Part::Element(index) = *part { Some(index) } else { None });
+    let subscripts: Vec<_> = elements.flat_map(|index| terms(program, index, owner, drifting)).collect();
+    let reduces = |own: &GangLoop| matches!(program[own.stmt].kind, StmtKind::Directive(index, _) if program.lists(program.directives[index].listed(Tag::Reduction), root));
+    let is_total = loops.iter().any(reduces) && !program.lists(rules.directive.listed(Tag::Reduction), root);
+    let is_reduced = || around().any(|directive| program.lists(directive.listed(Tag::Reduction), root));
+    let is_shared = (is_total || !(subscripts.is_empty() || is_reduced()))
+        && !around().any(|directive| program.lists(directive.items_in(is_copy), root));
     is_shared.then(|| Touch {
         access,
         location,
@@ -146,6 +164,40 @@ fn touch<'a>(rules: &CaptureRules, loops: &'a [GangLoop], access: &'a Access) ->
         is_atomic: around().any(|own| own.has(Construct::Atomic)),
         subscripts,
     })
+}
+
+/// The products with a counter, the other products, and the rest.
+fn terms(
+    program: &Program,
+    index: Option<ExprId>,
+    owner: Option<&GangLoop>,
+    drifting: &BTreeSet<SymbolId>,
+) -> [Terms; 3] {
+    let counter = |token| owner?.nest.iter().position(|own| program.references[token] == Some(own.variable));
+    let (mut sorted, mut pending) = (<[Terms; 3]>::default(), Vec::from_iter(index.map(|index| (index, false))));
+    while let Some((term, is_negative)) = pending.pop() {
+        let tokens = || program[term].range.ids();
+        let operator = if let ExprKind::Binary(_, left, right) = *program.kind_of(term) {
+            Some((program.text(program[left].range.end), left, right))
+        } else {
+            None
+        };
+        let own = match operator {
+            Some((sign @ ("+" | "-"), left, right)) => {
+                pending.extend([(right, is_negative != (sign == "-")), (left, is_negative)]);
+                continue;
+            }
+            Some(("*", ..)) => &mut sorted[usize::from(!tokens().any(|token| counter(token).is_some()))],
+            _ => &mut sorted[2],
+        };
+        own.words.push(if is_negative { "-" } else { "+" }.into());
+        own.words
+            .extend(tokens().map(|token| counter(token).map_or(program.text(token).into(), |at| format!("#{at}"))));
+        own.drifts |= tokens().any(|token| {
+            counter(token).is_none() && program.references[token].is_some_and(|own| drifting.contains(&own))
+        });
+    }
+    sorted
 }
 
 fn extent(program: &Program, touch: &Touch) -> TokenRange {
@@ -167,7 +219,8 @@ fn may_cross(program: &Program, write: &Touch, other: &Touch) -> bool {
         _ => false,
     });
     let is_in_step = write.owner.zip(other.owner).is_some_and(|(own, theirs)| {
-        let has_counter = |at: usize| alike(write, other).any(|words| words.contains(&format!("#{at}")));
+        let has_counter =
+            |at: usize| alike(write, other).any(|own| !own.drifts && own.words.contains(&format!("#{at}")));
         own.schedule == theirs.schedule
             && bounds(program, own) == bounds(program, theirs)
             && (0..own.nest.len()).all(has_counter)
@@ -175,27 +228,29 @@ fn may_cross(program: &Program, write: &Touch, other: &Touch) -> bool {
     !(are_apart || is_in_step || (write.is_atomic && other.is_atomic))
 }
 
-fn alike<'t>(left: &'t Touch, right: &'t Touch) -> impl Iterator<Item = &'t Vec<String>> {
-    left.subscripts.iter().zip(&right.subscripts).filter(|(left, right)| left == right).map(|(words, _)| words)
+fn alike<'t>(left: &'t Touch, right: &'t Touch) -> impl Iterator<Item = &'t Terms> {
+    left.subscripts
+        .iter()
+        .zip(&right.subscripts)
+        .filter(|(left, right)| left.words == right.words)
+        .map(|(terms, _)| terms)
 }
 
-/// Whether each is subscripted by its own counters, and the loops differ in shape or the subscripts by a constant.
-fn shows_crossing(program: &Program, write: &Touch, other: &Touch) -> bool {
-    let counts = |touch: &Touch| touch.subscripts.iter().flatten().any(|word| word.starts_with('#'));
-    let is_shifted = |(own, theirs): (&Vec<String>, &Vec<String>)| {
-        let is_plain =
-            |words: &[String]| words.iter().all(|word| !word.starts_with(|first: char| first.is_alphabetic()));
-        own != theirs && is_plain(own) && is_plain(theirs)
+/// Whether `read` is of a total, or is made by every gang, or has its own counters in a loop of another shape or at a
+/// distance from those of `write`.
+fn shows_crossing(program: &Program, write: &Touch, read: &Touch) -> bool {
+    let counts = |touch: &Touch| touch.subscripts.iter().any(Terms::counts);
+    let (Some(own), Some(theirs)) = (write.owner, read.owner) else {
+        return (counts(write) || write.subscripts.is_empty())
+            && extent(program, write).start < extent(program, read).start;
     };
-    write.owner.zip(other.owner).is_some_and(|(own, theirs)| {
-        let differ = bounds(program, own) != bounds(program, theirs);
-        let mut moving = write
-            .subscripts
-            .iter()
-            .zip(&other.subscripts)
-            .filter(|(own, _)| own.iter().any(|word| word.starts_with('#')));
-        counts(write) && counts(other) && (differ || moving.any(is_shifted))
-    })
+    let is_shifted = |(own, theirs): (&Terms, &Terms)| {
+        let is_plain = |terms: &Terms| terms.words.iter().all(|word| !word.starts_with(char::is_alphabetic));
+        own.counts() && if own.words == theirs.words { own.drifts } else { is_plain(own) && is_plain(theirs) }
+    };
+    let differ = bounds(program, own) != bounds(program, theirs)
+        || write.subscripts.iter().zip(&read.subscripts).any(is_shifted);
+    (write.subscripts.is_empty() && own.stmt != theirs.stmt) || (counts(write) && counts(read) && differ)
 }
 
 /// The sequential loops around both, but for those whose counter keeps their trips apart.
@@ -204,7 +259,8 @@ fn carriers(rules: &CaptureRules, write: &Touch, other: &Touch) -> Vec<StmtId> {
     let holds = |stmt: StmtId, touch: &Touch| program[stmt].range.encloses(extent(program, touch));
     let separates = |stmt: StmtId| {
         analysis.canonical_loop(stmt).is_ok_and(|found| {
-            alike(write, other).any(|words| words.iter().any(|word| **word == *program[found.variable].name))
+            alike(write, other)
+                .any(|own| !own.counts() && own.words.iter().any(|word| **word == *program[found.variable].name))
         })
     };
     let loops = program

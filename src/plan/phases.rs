@@ -10,7 +10,7 @@ use super::model::HostStep;
 use super::split::{Part, Split, statements};
 use crate::directive::{Construct, Tag};
 use crate::preprocess::TokenRange;
-use crate::syntax::{StmtId, SymbolId};
+use crate::syntax::{StmtId, StmtKind, SymbolId};
 
 /// `None` if something that each gang has for itself would have to outlast a kernel.
 pub fn split(rules: &CaptureRules, hazards: &[Hazard], is_global: &dyn Fn(SymbolId) -> bool) -> Option<Split> {
@@ -92,7 +92,10 @@ impl Cutter<'_> {
         let phases = || self.out.parts.iter().map(|part| part.entry.stmts());
         let is_local = |stmts: &[StmtId], variable: SymbolId| {
             let mut users = stmts.iter().filter(|&&stmt| analysis.mentions(stmt, variable));
-            users.all(|&stmt| {
+            users.clone().next().is_some_and(|&first| {
+                analysis.temporary(first, variable).is_some_and(|own| own.always_written)
+                    && matches!(program[first].kind, StmtKind::Expr(_))
+            }) || users.all(|&stmt| {
                 analysis.is_private_within(stmt, variable)
                     || analysis.counts_loops_only(stmt, variable)
                     || analysis.temporary(stmt, variable).is_some()

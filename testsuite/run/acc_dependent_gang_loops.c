@@ -43,5 +43,26 @@ int main(void) {
     for (int i = 0; i < N - 1; i++) c[i] = a[i + 1] + shift;
   }
   for (int i = 0; i < N - 1; i++) CHECK(c[i] == i + 7);
+
+  // A total, an element that every gang reads, and an offset that changes.
+  int total = 0, k = 0;
+#pragma acc parallel copy(total, a, c)
+  {
+#pragma acc loop gang vector reduction(+ : total)
+    for (int i = 0; i < N; i++) a[i] = i, total += 1;
+    t = a[N - 1];
+#pragma acc loop gang vector
+    for (int i = 0; i < N; i++) c[i] = total + t;
+  }
+  for (int i = 0; i < N; i++) CHECK(c[i] == 2 * N - 1);
+#pragma acc parallel copy(a, c)
+  {
+#pragma acc loop gang vector
+    for (int i = 0; i < N - 1; i++) a[i + k] = -i;
+    k++;
+#pragma acc loop gang vector
+    for (int i = 0; i < N - 1; i++) c[i] = a[i + k];
+  }
+  for (int i = 0; i < N - 2; i++) CHECK(c[i] == -i - 1);
   return VERDICT();
 }

@@ -92,6 +92,26 @@ contains
     end do
   end subroutine
 
+  subroutine survey_all(all, y)
+    class(square), intent(in) :: all(:)
+    real, intent(out) :: y(:)
+    integer :: i, j
+    !$acc parallel loop
+    do i = 1, size(all)
+      y(i) = all(i)%area(scaled(2.0)) + scaled()
+      if (y(i) < 0) write (*, *) (y(j), j = 1, i)
+      if (y(i) < 0) call abort()
+    end do
+  end subroutine
+  real function scaled(by)
+    !$acc routine seq
+    real, optional, value :: by
+    scaled = 1
+    if (.not. present(by)) return
+    by = 2*by
+    scaled = by
+  end function
+
   pure real function twice(x)
     !$acc routine seq
     real, intent(in) :: x
@@ -186,6 +206,8 @@ program main
     y(i) = row(i)%area(1.0) + boxes(1)%it%doubled()
   end do
   if (any(y(:3) /= [23, 28, 38])) error stop 4
+  call survey_all(row, y)
+  if (any(y(:3) /= [21, 41, 81])) error stop 11
 
   !$acc enter data copyin(boxes)
   do i = 1, 3

@@ -42,7 +42,6 @@ pub fn check(&Facts { sketch, .. }: &Facts, out: &mut Vec<Diagnostic>) {
 
 fn branch_out(sketch: &Sketch, id: NodeId, directive: &Directive) -> Option<Diagnostic> {
     let leaves = |&jump: &NodeId| match sketch[jump].kind {
-        NodeKind::Jump(Jump::Return) => directive.has_any(&[Construct::HostData]),
         NodeKind::Jump(Jump::Break | Jump::Continue) => !sketch.between(id, jump).any(|outer| sketch.is_loop(outer)),
         _ => false,
     };

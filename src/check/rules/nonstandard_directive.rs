@@ -3,7 +3,7 @@
 //! | You write | It means |
 //! |---|---|
 //! | A scalar with no clause under `default(none)`, if the region leaves no result in it | `firstprivate` |
-//! | `return` inside a `data` construct | The construct ends first. |
+//! | `return` inside `data` or `host_data` | The construct ends first. |
 //! | `loop seq independent`, or an inner `worker` or `vector` loop that can end early | `seq` |
 //! | In Fortran, a name that a directive lists twice | It counts once. Two data clauses both apply. |
 //! | In Fortran, `allocated(p)` of a pointer in a clause, or `flag == .true.` | `associated(p)`, `flag .eqv. .true.` |
@@ -29,7 +29,9 @@ pub fn check(&Facts { sketch, .. }: &Facts, out: &mut Vec<Diagnostic>) {
         }
         let returns =
             |&at: &NodeId| matches!(sketch[at].kind, NodeKind::Jump(Jump::Return)) && sketch.region_of(at).is_none();
-        if let Some(jump) = sketch.inside(id).filter(|_| directive.has_any(&[Construct::Data])).find(returns) {
+        if let Some(jump) =
+            sketch.inside(id).filter(|_| directive.has_any(&[Construct::Data, Construct::HostData])).find(returns)
+        {
             let message = format!("control may not leave a `{}` construct, so it ends here first", directive.name);
             let problem = Diagnostic::new(Rule::NonstandardDirective, sketch[jump].span, message);
             out.push(

@@ -71,11 +71,13 @@ fn means_the_same(uses: &Uses, expr: &Expr) -> bool {
         && expr.children().into_iter().all(|part| means_the_same(uses, part))
 }
 
+/// For the bound of a loop or of a section.
 pub fn read(uses: &mut Uses, bound: &Value) {
     let varies = |part: &Value| {
         part.variable().is_some_and(|id| uses.locals.contains(id) || uses.function.usage.written.contains(&id))
     };
-    uses.is_in_fixed_bound = !bound.any(&varies);
+    let is_fixed = !bound.any(&varies);
+    let outer = std::mem::replace(&mut uses.is_in_fixed_bound, is_fixed);
     uses.read(bound);
-    uses.is_in_fixed_bound = false;
+    uses.is_in_fixed_bound = outer;
 }

@@ -4,9 +4,9 @@ use super::alias::{are_related, is_addressable, may_overlap, origin_of};
 use super::function::{Function, Site};
 use super::operands::is_data_clause;
 use crate::diagnostic::{Diagnostic, Rule};
-use crate::directive::{DataAction, Model, Tag};
+use crate::directive::{DataAction, Model, Modifier, Tag};
 use crate::fortran::error::Result;
-use crate::fortran::read::{Attribute, SymbolId};
+use crate::fortran::read::{Attribute, Clause, Expr, SymbolId};
 use crate::fortran::resolve::Value;
 use crate::semantics;
 use crate::semantics::VariableKind;
@@ -21,6 +21,7 @@ pub struct Transfer {
     pub is_separate: bool,
     /// `None` if it is a copy, or only copies of it are used, or the C++ directive names it.
     pub implicit: Option<Implicit>,
+
     /// It lacks a clause that `default(none)` demands, and is passed as a value.
     pub warning: Option<Diagnostic>,
 }
@@ -130,6 +131,19 @@ impl Function<'_> {
         if is_listed && value.base().is_none() && value.ty.record().is_none() {
             return Implicit::Listed;
         }
+        let demands =
+            |clause: &&Clause| clause.head.tag == Tag::Data(DataAction::Present) || clause.head.has(Modifier::Present);
+        let is_whole =
+            |entry: &Expr| self.resolver.value(self.program.scope_of[self.at], entry).is_ok_and(|own| own == *value);
+        if site
+            .directive
+            .clauses
+            .iter()
+            .filter(demands)
+            .any(|clause| clause.items().unwrap_or_default().iter().any(is_whole))
+        {
+            return Implicit::Map { action: DataAction::Present, is_listed };
+        }
         let (kind, may_be_absent) = (self.kind_of(value), is_around(Tag::Data(DataAction::NoCreate)));
         let is_member = value.base().is_some() && value.rank == 0;
         let is_openacc_scalar = site.directive.model == Model::OpenAcc && value.rank == 0 && value.ty.class().is_some();
@@ -139,6 +153,13 @@ impl Function<'_> {
                 Some(semantics::Attribute::Map(action)) if action != DataAction::Present || may_be_required => action,
                 Some(semantics::Attribute::Firstprivate) if kind != VariableKind::FortranPointer => {
                     return Implicit::Firstprivate;
+                }
+                _ if may_be_absent
+                    && value.rank > 0
+                    && value.base().is_none()
+                    && site.directive.model == Model::OpenAcc =>
+                {
+                    DataAction::NoCreate
                 }
                 _ if is_changed => DataAction::ToFrom,
                 _ => DataAction::To,

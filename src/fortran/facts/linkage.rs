@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::directive::{Model, Tag};
-use crate::fortran::error::Result;
+use crate::fortran::error::{Result, unsupported};
 use crate::fortran::read::{Program, RecordId, ScopeId, ScopeKind, SymbolId, words};
 use crate::fortran::resolve::{Callee, Dispatch, Resolver};
 use crate::source::Span;
@@ -121,6 +121,13 @@ pub fn call_target(resolver: &Resolver, callee: &Callee, span: Span) -> Result<C
         }
         Callee::Held(..) => return Ok(CallTarget::Held),
         Callee::Bound(dispatch) => {
+            if resolver.overriders(dispatch).is_empty() {
+                let refusal = unsupported(
+                    span,
+                    format_args!("a call of `{}`, which no type that this file knows binds,", dispatch.name),
+                );
+                return Err(refusal.help("move the call to a file that defines or uses the extensions"));
+            }
             let found = Some(overriders(resolver, dispatch)).filter(|found| !found.is_empty());
             (&*dispatch.name, found.map(CallTarget::Overriders))
         }

@@ -166,13 +166,14 @@ impl<'a> Convention<'a> {
         }
         let is_any_rank = symbol.has(Attribute::AssumedRank);
         if symbol.has(Attribute::External)
-            || (symbol.has(Attribute::Value) && (is_optional || symbol.is_polymorphic()))
+            || (symbol.has(Attribute::Value) && ((is_optional && ty.class().is_none()) || symbol.is_polymorphic()))
             || (symbol.is_polymorphic() && (rank > 0 || is_any_rank))
             || (is_any_rank && symbol.is_indirect())
         {
             return Err(unsupported(symbol.name.span, format_args!("the dummy argument `{}`", symbol.name.spelling)));
         }
-        let is_unchanged = symbol.has(Attribute::In) && !symbol.has(Attribute::Pointer);
+        let is_unchanged =
+            (symbol.has(Attribute::In) && !symbol.has(Attribute::Pointer)) || symbol.has(Attribute::Value);
         let passing = match symbol.dimensions.first() {
             Some(Dimension { upper: Upper::Deferred, .. }) => Passing::View { rank, has_bounds: symbol.is_indirect() },
             Some(_) => Passing::Pointer,

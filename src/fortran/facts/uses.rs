@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::alias::is_reassociated_by_regions;
+use super::bounds;
 use super::function::{Facts, Function, Locals, Usage};
 use super::operands::{result_bounds, shape_operand};
 use super::signature::{Parameter, Signature};
@@ -146,6 +147,14 @@ impl<'a> Uses<'a> {
                     let is_in_it = |own: &&(usize, SymbolId)| leftmost.any(&|part| part.variable() == Some(own.1));
                     self.usage.coalescing.extend(self.counters.iter().filter(is_in_it));
                 }
+                self.read(parts[0]);
+                for subscript in subscripts {
+                    match subscript {
+                        Subscript::Index(index) => self.read(index),
+                        Subscript::Triplet(parts) => parts.iter().flatten().for_each(|part| bounds::read(self, part)),
+                    }
+                }
+                return;
             }
             // In a subscript such a call is made even if only the type or the shape of its value is asked for.
             ValueKind::Intrinsic(_, Family::Inquiry, _) if value.any(&has_effects) => {}
@@ -186,7 +195,7 @@ impl<'a> Uses<'a> {
                 for subscript in subscripts {
                     match subscript {
                         Subscript::Index(index) => self.read_shape(index),
-                        Subscript::Triplet(parts) => parts.iter().flatten().for_each(|part| self.read(part)),
+                        Subscript::Triplet(parts) => parts.iter().flatten().for_each(|part| bounds::read(self, part)),
                     }
                 }
             }

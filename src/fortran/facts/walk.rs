@@ -83,7 +83,10 @@ impl<'a> Walk<'a> {
             NodeKind::Call(callee) => actions::subroutine(uses, callee),
             NodeKind::Print(_, _, items) => {
                 uses.usage.effects.prints = true;
+                // What cannot be printed stops the kernel instead, and the writer reports any other fault.
+                let problem = uses.facts.problem.clone();
                 uses.read_all(items);
+                uses.facts.problem = problem;
             }
             NodeKind::If(branches) => self.branches(self.uses.function.resolver.live_branches(branches), false),
             NodeKind::Where(branches) => self.branches(branches, true),

@@ -105,21 +105,24 @@ fn pass(Object { text, guards, has_bounds, is_allocatable, located }: &Object, s
         None => vec![format!("call {pass}({slot}, {text})")],
         Some(0) => vec![format!("call offramp_locate({slot}, loc({text}), storage_size({text}, 8))")],
         Some(rank) => {
+            // gfortran 12 crashes on an associate name for a `class` dummy array, and only a section needs one.
+            let is_section = text.ends_with(')');
+            let array = if is_section { "offramp_it" } else { text };
             let element = |next: usize| {
-                let subscript = |at: usize| format!("lbound(offramp_it, {at}){}", if at == next { " + 1" } else { "" });
-                format!("offramp_it({})", (1..=rank).map(subscript).collect::<Vec<_>>().join(", "))
+                let subscript = |at: usize| format!("lbound({array}, {at}){}", if at == next { " + 1" } else { "" });
+                format!("{array}({})", (1..=rank).map(subscript).collect::<Vec<_>>().join(", "))
             };
             // gfortran 12 crashes on the `storage_size` of a whole `class` array.
-            let shape = format!("storage_size({}, 8), lbound(offramp_it, kind=8), shape(offramp_it, 8)", element(0));
-            let mut lines = vec![format!("associate (offramp_it => {text})")];
-            lines.push(format!("if (size(offramp_it) > 0) call offramp_locate({slot}, loc({}), {shape})", element(0)));
+            let shape = format!("storage_size({}, 8), lbound({array}, kind=8), shape({array}, 8)", element(0));
+            let mut lines = Vec::from_iter(is_section.then(|| format!("associate (offramp_it => {text})")));
+            lines.push(format!("if (size({array}) > 0) call offramp_locate({slot}, loc({}), {shape})", element(0)));
             let step = |at| {
                 format!(
-                    "if (size(offramp_it) > 0 .and. size(offramp_it, {at}) > 1) call offramp_step({slot}, {at}_8, loc({}))",
+                    "if (size({array}) > 0 .and. size({array}, {at}) > 1) call offramp_step({slot}, {at}_8, loc({}))",
                     element(at)
                 )
             };
-            lines.extend((1..=rank).map(step).chain(["end associate".into()]));
+            lines.extend((1..=rank).map(step).chain(is_section.then(|| "end associate".into())));
             lines
         }
     };

@@ -250,6 +250,11 @@ impl Program {
                     let symbol = known.unwrap_or_else(|| self.declare(scope, name));
                     self[symbol].attributes.push(Attribute::Save);
                 }
+                for pair in cursor.rest.windows(2).filter(|pair| &*pair[1].text == "=") {
+                    if self.lookup(scope, &pair[0].text).is_none() {
+                        self.declare(scope, &pair[0]);
+                    }
+                }
                 let lists = split(cursor.rest, "/");
                 self[scope].data.extend(lists.chunks_exact(2).map(|set| [set[0].into(), set[1].into()]));
             }

@@ -138,7 +138,7 @@ const SPECIFICS: &str = "abs iabs dabs cabs cdabs zabs; sqrt dsqrt csqrt cdsqrt 
     ieor xor; shiftl lshift; shifta rshift";
 
 const HOST_ONLY: &str = "random_number random_seed cpu_time system_clock date_and_time move_alloc null rand \
-    get_command_argument execute_command_line flush abort exit";
+    get_command_argument execute_command_line flush";
 /// What every GPU has for both real kinds.
 const IEEE_FEATURES: &str = "datatype denormal subnormal divide inf nan sqrt";
 const COUNTING_QUERIES: &str = "omp_get_thread_num omp_get_num_threads omp_get_team_num omp_get_num_teams \
@@ -169,6 +169,14 @@ impl Resolver<'_> {
             return Some(Ok(Value::new(
                 ValueKind::Literal(Scalar::Logical(true)),
                 self.default_type(Class::Logical),
+                0,
+                span,
+            )));
+        }
+        if matches!(name, "abort" | "exit") {
+            return Some(Ok(Value::new(
+                ValueKind::Intrinsic("abort", Family::Subroutine, Vec::new()),
+                Ty::Opaque,
                 0,
                 span,
             )));

@@ -13,7 +13,7 @@ use crate::fortran::resolve::Value;
 use crate::source::quote;
 
 pub fn declare_captures(writer: &mut Expressions, code: &mut Code) -> Result<()> {
-    let (captures, mut on_device) = (writer.launcher.captures.clone(), Vec::new());
+    let (captures, mut on_device, mut present) = (writer.launcher.captures.clone(), Vec::new(), Vec::new());
     let values: Vec<_> = captures.iter().map(|capture| capture.value.clone()).collect();
     for (position, capture @ Capture { value, name, place, argument, .. }) in captures.iter().enumerate() {
         let Some(root) = value.root() else { continue };
@@ -42,7 +42,13 @@ pub fn declare_captures(writer: &mut Expressions, code: &mut Code) -> Result<()>
         }
         transfer.implicit.map(|implicit| implicit_clause(writer, capture, root, implicit)).transpose()?;
         let is_mapped = matches!(transfer.implicit, Some(Implicit::Listed | Implicit::Map { .. }));
-        on_device.extend((is_mapped && value.rank == 0 && place.length.is_none()).then(|| name.clone()));
+        // Room that the launch made for it would pass for the copy that must be there.
+        let list = if matches!(transfer.implicit, Some(Implicit::Map { action: DataAction::Present, .. })) {
+            &mut present
+        } else {
+            &mut on_device
+        };
+        list.extend((is_mapped && value.rank == 0 && place.length.is_none()).then(|| name.clone()));
     }
     if writer.usage.calls {
         let name = writer.body.fresh("globals");
@@ -50,6 +56,7 @@ pub fn declare_captures(writer: &mut Expressions, code: &mut Code) -> Result<()>
         writer.launcher.allocate(&[name]);
     }
     writer.launcher.allocate(&on_device);
+    writer.launcher.add_clause(DataAction::Present, &present);
     Ok(())
 }
 

@@ -76,7 +76,7 @@ pub fn recogniser(file: &mut File, record: RecordId, at: usize, span: Span) -> R
     let is_known = if family.is_empty() { "false".into() } else { is_among(program, "type", &family, span)? };
     body.push(format!("if ((type >= 0 && !must_be_known) || {is_known}) return type;"), at);
     let problem = format!(
-        "this file does not know the dynamic type of a `class({})` object; `use` the module of that type here",
+        "this file does not know the dynamic type of a `class({})` object; `use` the module of that type here, and list the object in no clause that copies it",
         program[record].name.spelling
     );
     file.stop(&problem, at).into_iter().for_each(|line| body.push(line, at));

@@ -10,6 +10,10 @@ use crate::fortran::write::expression::{Expressions, call};
 pub fn subroutine(writer: &mut Expressions, call: &Value) -> Result<()> {
     let arguments = call.children();
     if let ValueKind::Intrinsic(name, ..) = &*call.kind {
+        if *name == "abort" {
+            writer.stop(&writer.program.statements[writer.body.at].text());
+            return Ok(());
+        }
         if *name == "c_f_pointer" {
             return pointer::point_at_address(writer, &arguments);
         }

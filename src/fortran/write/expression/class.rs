@@ -19,15 +19,18 @@ fn tag(writer: &mut Expressions, value: &Value) -> Result<String> {
     else {
         return Ok(tag_of(writer.program, record).unwrap_or(0).to_string());
     };
-    // A private copy has room for the declared type alone.
-    if whole.variable().is_some_and(|id| writer.usage.privatised.contains(&id)) {
-        return Err(unsupported(value.span, "the dynamic type of a private copy"));
-    }
     match writer.whole(whole, &origin(whole.base().map_or(0, |base| base.rank)))? {
         Binding::Value(inner) => tag(writer, &inner),
         Binding::Place(place) => {
             writer.launcher.tested.extend(place.dynamic_type.clone());
-            place.dynamic_type.ok_or_else(refusal)
+            let tag = place.dynamic_type.ok_or_else(refusal)?;
+            // A private copy has room for the declared type alone, so any other must count as unknown.
+            let is_copy = whole.variable().is_some_and(|id| writer.usage.privatised.contains(&id));
+            Ok(if is_copy {
+                format!("({tag} == {} ? {tag} : -1)", tag_of(writer.program, record).unwrap_or(0))
+            } else {
+                tag
+            })
         }
     }
 }

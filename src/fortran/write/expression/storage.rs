@@ -8,7 +8,9 @@ use crate::fortran::read::{Attribute, Class, Evidence, Expr, ExprKind, ScopeId, 
 use crate::fortran::resolve::{ANY_RANK, Value, ValueKind};
 use crate::fortran::write::arguments::Capture;
 use crate::fortran::write::bindings::Binding;
-use crate::fortran::write::cxx::{Dim, Index, Place, Precedence, Style, brackets, fixed_dims, literal, nonempty_dims};
+use crate::fortran::write::cxx::{
+    Dim, Index, Place, Precedence, Style, Text, brackets, fixed_dims, literal, nonempty_dims,
+};
 use crate::fortran::write::globals::{constant_array, module_variable, register_target};
 use crate::fortran::write::object::{Object, host_object, steps_of};
 use crate::source::Span;
@@ -192,6 +194,11 @@ fn dummy(
                 None => Index::count(format!("{name}_LEN"), true),
             };
             Place { exists, length: Some(length), ..Place::scalar(name) }
+        }
+        Passing::Pointer if symbol.has(Attribute::Value) && !is_hosted => {
+            let spelt = writer.spell(parameter.ty, symbol.name.span)?;
+            let given = Text::primary(format!("{name} ? {name}[0] : ({spelt})0"));
+            Place { exists, ..writer.named(&format!("{name}_value"), parameter.ty, &given, symbol.name.span)? }
         }
         Passing::Pointer => match declared_dims(writer, id, &name, None)? {
             dims if dims.is_empty() => Place { exists, ..Place::scalar(format!("{name}[0]")) },
