@@ -120,13 +120,17 @@ def program(kind: Kind, model: str, ranks: list[int]) -> str:
     step = f"x = {kind.make.format(kind.number.format('x') + ' + 1')}"
     lines = ["module cases", "implicit none", "type :: pair", "integer :: key", "real(8) :: weight", "end type"]
     lines += ["type :: holder"]
-    lines += [f"{kind.spelling}, allocatable :: a{rank}" + (f"({','.join(':' * rank)})" if rank else "") for rank in ranks]
+    lines += [
+        f"{kind.spelling}, allocatable :: a{rank}" + (f"({','.join(':' * rank)})" if rank else "") for rank in ranks
+    ]
     lines += ["end type", "contains", "elemental subroutine bump(x)", f"{kind.spelling}, intent(inout) :: x", step]
     lines += ["end subroutine"]
     for rank in filter(None, ranks):
         lines += [f"subroutine bump_{rank}(x)", f"!{words['routine']}", f"{kind.spelling} :: x({','.join(':' * rank)})"]
         lines += [f"call bump(x(2{', :' * (rank - 1)}))", "end subroutine"]
-    calls = [f"allocate (held%a{rank}" + (f"({', '.join(map(str, EXTENTS[:rank]))}))" if rank else ")") for rank in ranks]
+    calls = [
+        f"allocate (held%a{rank}" + (f"({', '.join(map(str, EXTENTS[:rank]))}))" if rank else ")") for rank in ranks
+    ]
     for rank, storage in itertools.product(ranks, STORAGES):
         if rank or storage != "assumed":
             text, call = procedure(kind, rank, storage, words)

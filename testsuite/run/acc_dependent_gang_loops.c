@@ -23,7 +23,7 @@ int main(void) {
   }
   for (int i = 0; i < N; i++) CHECK(c[i] == 4 * (N - 1 - i) + ROWS - 1);
 
-  // The host runs the sequential loop.
+    // The host runs the sequential loop.
 #pragma acc parallel copy(b)
 #pragma acc loop seq
   for (int j = 1; j < ROWS; j++) {

@@ -4,7 +4,7 @@
 
 int main(void) {
   int table[4] = {1, 2, 3, 4}, *p = table, sums[64];
-#pragma acc parallel loop gang vector firstprivate(p[0 : 4]) copyout(sums)
+#pragma acc parallel loop gang vector firstprivate(p [0:4]) copyout(sums)
   for (int i = 0; i < 64; i++) {
     int *q = p;
     q[0] = i;

@@ -47,7 +47,7 @@ struct Entry {
   size_t structured = 0, dynamic = 0; // OpenMP's one count is `dynamic`.
   std::uint64_t birth = 0, visit = 0; // The passes that made it and that last counted it.
   bool removed = false;
-  bool is_complete = false; // It is all of a Fortran array, so what follows it is another variable.
+  bool is_complete = false;   // It is all of a Fortran array, so what follows it is another variable.
   Address container = 0;      // The object of which it is a member.
   std::vector<Address> bases; // Under which Table::bases lists it.
   std::vector<Address> links; // The lasting links to it.

@@ -49,8 +49,8 @@ fn host_may_evaluate(uses: &Uses, bound: &Expr, value: &Value, place: Place) -> 
             program[id].dimensions.is_empty() && function.resolver.type_of(id).is_ok_and(|ty| ty.class().is_some());
         let is_variable = matches!(program[id].role, Role::Entity) && !program[id].has(Attribute::Parameter);
         let is_changed = usage.written.contains(&id) && (is_number || !place.is_first);
-        !(is_changed || uses.locals.contains(id) || usage.privatised.contains(&id))
-            && !(is_number && is_variable && function.is_mapped(id))
+        let is_on_device = is_number && is_variable && function.is_mapped(id);
+        !(is_changed || is_on_device || uses.locals.contains(id) || usage.privatised.contains(&id))
     };
     // The function may read any global.
     let is_undisturbed =

@@ -58,7 +58,11 @@ impl Host<'_, '_> {
                 let is_inquiry = matches!(&*inquiry.text, "present" | "allocated")
                     && (&*open.text, &*close.text) == ("(", ")")
                     && program.lookup(program.scope_of[at], &name.text) == program.lookup(outside, &name.text);
-                if let Some(own) = exposed.iter().find(|own| is_inquiry && own.name == *name.text) {
+                // The launcher cannot tell an absent variable from one that is not allocated.
+                let is_ambiguous = program
+                    .lookup(outside, &name.text)
+                    .is_some_and(|id| &*inquiry.text == "present" && program[id].is_indirect());
+                if let Some(own) = exposed.iter().find(|own| is_inquiry && !is_ambiguous && own.name == *name.text) {
                     let answer = inquiry.with_name(&calls::existence(own));
                     tokens.splice(position..position + 4, [answer]);
                 }

@@ -6,6 +6,7 @@
 mod action;
 mod bindings;
 mod block;
+mod construct;
 mod cursor;
 mod declaration;
 mod directive;

@@ -8,10 +8,7 @@ use super::directive::Directive;
 use super::expression::{parse, type_spec};
 use super::names::Evidence;
 use super::phrase::{Phrase, phrases};
-use super::program::{
-    Attribute, Dimension, Name, Program, Record, RecordId, Role, Scope, ScopeId, ScopeKind, SymbolId, Upper, Use,
-};
-use super::select::guarded_type;
+use super::program::{Attribute, Name, Program, Record, RecordId, Role, Scope, ScopeId, ScopeKind, SymbolId, Use};
 use super::tree::{Class, Expr, ExprKind, KindSpec, TypeSpec};
 use crate::fortran::module_file::Names;
 use crate::fortran::prescan::{Statement, Token, TokenKind, span_of};
@@ -22,7 +19,7 @@ pub type Modules<'a> = dyn FnMut(&str) -> (std::result::Result<Vec<Statement>, S
 /// What the variables of an `iterator` modifier are renamed to. Every scope can see them.
 pub const ITERATORS: [&str; 3] = ["offramp_first", "offramp_second", "offramp_third"];
 
-enum Open {
+pub(super) enum Open {
     Scope(ScopeId),
     /// Holds the generic name's symbol.
     Interface(Option<SymbolId>),
@@ -61,11 +58,11 @@ pub fn read(program: &mut Program, statements: Vec<Statement>, modules: &mut Mod
     }
 }
 
-struct Reader<'a, 'm> {
-    program: &'a mut Program,
+pub(super) struct Reader<'a, 'm> {
+    pub(super) program: &'a mut Program,
     modules: &'a mut Modules<'m>,
     file: ScopeId,
-    open: Vec<Open>,
+    pub(super) open: Vec<Open>,
     at: usize,
 }
 
@@ -75,7 +72,7 @@ impl Reader<'_, '_> {
         self.open.iter().rev().find_map(scope).unwrap_or(self.file)
     }
 
-    fn enter(&mut self, kind: ScopeKind, name: Option<&Token>) -> ScopeId {
+    pub(super) fn enter(&mut self, kind: ScopeKind, name: Option<&Token>) -> ScopeId {
         let scope = ScopeId(self.program.scopes.len());
         let (parent, statements) = (Some(self.scope()), self.at..self.at);
         self.program.scopes.push(Scope { kind, name: name.cloned(), parent, statements, ..Scope::default() });
@@ -84,7 +81,7 @@ impl Reader<'_, '_> {
         scope
     }
 
-    fn leave(&mut self) {
+    pub(super) fn leave(&mut self) {
         if let Some(Open::Scope(scope)) = self.open.pop() {
             self.end_body(scope);
             self.program[scope].statements.end = self.at + 1;
@@ -98,7 +95,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn executable(&mut self) {
+    pub(super) fn executable(&mut self) {
         let scope = self.unit();
         self.program.is_specification[self.at] = false;
         if self.program[scope].body.start == 0 {
@@ -436,66 +433,6 @@ impl Reader<'_, '_> {
             symbol.attributes.push(Attribute::Parameter);
         }
         Some(())
-    }
-
-    fn construct(&mut self, mut cursor: Cursor) -> Option<()> {
-        let keyword = cursor
-            .eat_any("block associate selectcase selecttype selectrank typeis classis classdefault rankdefault rank")?;
-        self.executable();
-        let inside = cursor.group().unwrap_or_default();
-        let association = |entry: &[Token]| {
-            let sides = split(entry, "=>");
-            Some((sides.first()?.first()?.clone(), parse(sides.last()?, entry[0].span).ok()?))
-        };
-        match keyword {
-            "block" => drop(self.enter(ScopeKind::Construct, None)),
-            "associate" => {
-                let scope = self.enter(ScopeKind::Construct, None);
-                for entry in split(inside, ",").into_iter().filter(|entry| !entry.is_empty()) {
-                    let symbol = self.program.declare(scope, &entry[0]);
-                    let role = association(entry).map(|(_, selector)| Role::Alias(selector));
-                    self.program[symbol].role = role.unwrap_or(Role::Unreadable(span_of(entry)));
-                }
-            }
-            "selectcase" => self.open.push(Open::Select(None)),
-            "selecttype" | "selectrank" => self.open.push(Open::Select(association(inside))),
-            guard => self.guard(guard, inside),
-        }
-        Some(())
-    }
-
-    fn guard(&mut self, guard: &str, inside: &[Token]) {
-        if matches!(self.open[..], [.., Open::Select(_), Open::Scope(_)]) {
-            self.leave();
-        }
-        let Some(Open::Select(Some((name, selector)))) = self.open.last() else { return };
-        let (name, selector) = (name.clone(), selector.clone());
-        let scope = self.enter(ScopeKind::Construct, None);
-        let symbol = self.program.declare(scope, &name);
-        let origin = selector.name().and_then(|name| self.program.lookup(self.program[scope].parent?, &name.text));
-        self.program[symbol].role = Role::Alias(selector);
-        if guard != "rank" {
-            self.program[symbol].ty = guarded_type(guard, inside);
-            return;
-        }
-        let (dimensions, is_readable) = match inside {
-            [star] if &*star.text == "*" => (vec![Dimension { lower: None, upper: Upper::Assumed }], true),
-            _ => {
-                let rank = key(inside).parse::<u8>();
-                (
-                    vec![Dimension { lower: None, upper: Upper::Deferred }; rank.clone().unwrap_or(0).into()],
-                    rank.is_ok(),
-                )
-            }
-        };
-        let is_kept = |own: &&Attribute| matches!(own, Attribute::Allocatable | Attribute::Pointer | Attribute::Target);
-        let kept: Vec<_> =
-            origin.iter().flat_map(|&origin| &self.program[origin].attributes).filter(is_kept).copied().collect();
-        let symbol = &mut self.program[symbol];
-        (symbol.dimensions, symbol.attributes) = (dimensions, [kept, vec![Attribute::Ranked]].concat());
-        if !is_readable {
-            symbol.role = Role::Unreadable(symbol.name.span);
-        }
     }
 
     /// name(dummies) = value, before any executable statement, where the name is no array.
