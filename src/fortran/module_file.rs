@@ -4,6 +4,7 @@
 //! The file is gzipped text: a heading, then lists in parentheses. The third holds the generic names, the last but one
 //! the symbols, and the last their names.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::path::PathBuf;
@@ -21,8 +22,30 @@ pub enum Names {
     /// There is no such file.
     #[default]
     Unknown,
-    Unreadable,
-    Known(Declarations),
+    File(ModuleFile),
+}
+
+/// Most are reached only through other modules, and are never asked.
+pub struct ModuleFile {
+    bytes: Vec<u8>,
+    declarations: OnceCell<Option<Declarations>>,
+}
+
+impl ModuleFile {
+    pub fn new(bytes: Vec<u8>) -> Self {
+        Self { bytes, declarations: OnceCell::new() }
+    }
+
+    /// `None` if it cannot be read.
+    pub fn declarations(&self) -> Option<&Declarations> {
+        self.declarations.get_or_init(|| declarations(&self.bytes)).as_ref()
+    }
+}
+
+impl Names {
+    pub fn known(&self) -> Option<&Declarations> {
+        if let Self::File(file) = self { file.declarations() } else { None }
+    }
 }
 
 pub struct Declarations {
@@ -128,7 +151,7 @@ pub fn contents(bytes: &[u8]) -> Option<String> {
 }
 
 /// `None` if it is no module file.
-pub fn declarations(bytes: &[u8]) -> Option<Declarations> {
+fn declarations(bytes: &[u8]) -> Option<Declarations> {
     let text = contents(bytes)?;
     let [_, _, generics, .., symbols, tree] = items(&text)[..] else { return None };
     let is_intrinsic = |symbol: &&[&str]| {

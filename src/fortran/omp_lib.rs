@@ -20,9 +20,7 @@ pub fn declares_addition(program: &Program, blame: &Blame) -> bool {
             && !symbol.has(Attribute::Implicit)
             && blame.summaries.get(&symbol.name.span.file).is_none_or(|module| module != "omp_lib")
     };
-    let defines = |module| match program.module_names.get(module) {
-        Some(Names::Known(names)) => ADDITIONS.iter().any(|name| names.contains(name)),
-        _ => false,
-    };
+    let declared = |module| program.module_names.get(module).and_then(Names::known);
+    let defines = |module| declared(module).is_some_and(|names| ADDITIONS.iter().any(|name| names.contains(name)));
     program.symbols.iter().any(is_users) || program.modules.iter().any(|(name, read)| read.is_err() && defines(name))
 }

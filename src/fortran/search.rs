@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::module_file::{self, Names};
+use super::module_file::{self, ModuleFile, Names};
 use super::options::Options;
 use super::summary::{self, EXTENSION};
 use crate::source;
@@ -31,7 +31,7 @@ pub fn find(module: &str, options: &Options) -> Found {
         (None, None) => Found { summary: Err(FOREIGN.into()), names: Names::Unknown },
         (Some((path, bytes)), None) => Found {
             summary: summary_at(path.with_extension(EXTENSION), &bytes, options),
-            names: module_file::declarations(&bytes).map_or(Names::Unreadable, Names::Known),
+            names: Names::File(ModuleFile::new(bytes)),
         },
     }
 }

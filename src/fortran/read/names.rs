@@ -112,18 +112,17 @@ impl Program {
     ) -> Option<String> {
         let own = self.name_in_module(scope, used, name)?;
         let evidence = if used.names.iter().any(|(local, _)| &**local == name) { Evidence::Possible } else { evidence };
-        let is_defined = match self.module_names.get(&used.module) {
-            Some(Names::Known(names)) => Some(names.contains(own)),
-            Some(Names::Unreadable) => Some(true),
-            Some(Names::Unknown) | None => None,
+        let is_defined = || match self.module_names.get(&used.module)? {
+            Names::File(file) => Some(file.declarations().is_none_or(|names| names.contains(own))),
+            Names::Unknown => None,
         };
-        let is_there = evidence != Evidence::Listed && is_defined.unwrap_or(evidence == Evidence::Possible);
+        let is_there = || evidence != Evidence::Listed && is_defined().unwrap_or(evidence == Evidence::Possible);
         match self.modules.get(&used.module)? {
-            Err(reason) => is_there.then(|| format!("the module `{}`, {reason}", used.module)),
+            Err(reason) => is_there().then(|| format!("the module `{}`, {reason}", used.module)),
             &Ok(module) if !self.exports(module, own) => None,
             &Ok(module) => self.unknown_in(module, own, evidence, seen).or_else(|| {
                 let is_lacking = |key: &str| self.meanings_in(module, key).is_empty();
-                (is_there && is_defined.is_some() && is_lacking(own) && is_lacking(&format!("type {own}")))
+                (is_lacking(own) && is_lacking(&format!("type {own}")) && is_there() && is_defined().is_some())
                     .then(|| format!("a module that `{}` uses, which was not found", used.module))
             }),
         }

@@ -124,8 +124,8 @@ fn exporters<'p: 'n, 'n>(
         seen.push((scope, name));
         for used in &program[scope].uses {
             let Some(own) = program.name_in_module(scope, used, name) else { continue };
-            match (program.module_names.get(&used.module), program.modules.get(&used.module)) {
-                (Some(Names::Known(file)), _) => found.push((file, own)),
+            match (program.module_names.get(&used.module).and_then(Names::known), program.modules.get(&used.module)) {
+                (Some(file), _) => found.push((file, own)),
                 (_, Some(&Ok(module))) if program.exports(module, own) => pending.push((module, own)),
                 _ => {}
             }
