@@ -88,7 +88,7 @@ pub enum Role {
 /// Fails only if `path` cannot be read as text.
 pub fn translate(path: &Path, options: &Options) -> std::io::Result<Translation> {
     let mut lint = |program: &syntax::Program, found: &mut Vec<Diagnostic>| {
-        check::judge(program, Purpose::Translation, found);
+        check::judge(program, options.limits.semantics.memory, Purpose::Translation, found);
         tidy_and_has_error(found, options)
     };
     let mut reading = Reading::new(Some(path), &options.preprocess);
@@ -121,7 +121,13 @@ pub fn translate_fortran(
         let unit = preprocess::preprocess_text(path, Some(text), &options.preprocess, &mut found)?;
         let mut lint = |_: &syntax::Program, planned: &mut Vec<Diagnostic>| {
             diagnostics.extend(planned.drain(..).map(|diagnostic| lowered.relocate(diagnostic, &unit.sources)));
-            check::judge_fortran(&lowered, own.form, Purpose::Translation, &mut diagnostics);
+            check::judge_fortran(
+                &lowered,
+                own.form,
+                options.limits.semantics.memory,
+                Purpose::Translation,
+                &mut diagnostics,
+            );
             tidy_and_has_error(&mut diagnostics, options)
         };
         let mut limits = plan::Options { procedures: lowered.procedures.clone(), ..options.limits.clone() };
@@ -138,7 +144,13 @@ pub fn translate_fortran(
             (file.name, file.role) = (format!("{}.kernels", options.stem), Role::Device);
         }
     } else if !is_sound {
-        check::judge_fortran(&lowered, own.form, Purpose::Translation, &mut diagnostics);
+        check::judge_fortran(
+            &lowered,
+            own.form,
+            options.limits.semantics.memory,
+            Purpose::Translation,
+            &mut diagnostics,
+        );
     }
     // Whatever else is wrong with such a file follows from its language.
     diagnostics = cuda_refusal.map_or(diagnostics, |refusal| vec![refusal]);
@@ -191,7 +203,8 @@ fn translate_unit(
     if is_needed {
         reading.foresee(&program)?;
     }
-    let survey = match if is_needed { plan::survey(&program, options.preprocess.host) } else { Ok(None) } {
+    let memory = limits.semantics.memory.of_file(&program.directives);
+    let survey = match if is_needed { plan::survey(&program, memory, options.preprocess.host) } else { Ok(None) } {
         Ok(survey) => survey,
         Err(errors) => {
             diagnostics.extend(errors);

@@ -2,6 +2,7 @@
 #include "access.h"
 
 #include "counters.h"
+#include "managed.h"
 #include "races.h"
 #include "scheduler.h"
 #include "settings.h"
@@ -83,9 +84,12 @@ bool reach_host_memory() {
 void check_host_access(uintptr_t address, size_t bytes, Access access, Caller caller) {
   if (mode.simulator || !arena.contains(address)) return;
   const Allocation *allocation = arena.at(address);
-  if (allocation && allocation->host_may_touch() && allocation->holds(address, bytes)) return;
-  report_error(host_trace(caller), "host code %s %zu byte%s %s", verb(access), bytes, bytes == 1 ? "" : "s",
-               describe(address, bytes).chars);
+  const bool is_valid = allocation && allocation->host_may_touch() && allocation->holds(address, bytes);
+  const bool is_taken =
+      is_valid && allocation->space == Space::Managed && !settings().concurrent_managed && unfinished_kernels;
+  if (is_valid && !is_taken) return;
+  report_error(host_trace(caller), "host code %s %zu byte%s %s%s", verb(access), bytes, bytes == 1 ? "" : "s",
+               describe(address, bytes).chars, is_taken ? ", while a kernel may be running" : "");
   end_report();
 }
 

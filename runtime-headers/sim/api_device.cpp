@@ -88,6 +88,7 @@ int attribute_of(const cudaDeviceProp &device, cudaDeviceAttr attribute) {
   case cudaDevAttrComputeCapabilityMinor: return device.minor;
   case cudaDevAttrManagedMemory: return device.managedMemory;
   case cudaDevAttrMaxSharedMemoryPerBlockOptin: return static_cast<int>(device.sharedMemPerBlockOptin);
+  case cudaDevAttrConcurrentManagedAccess: return settings().concurrent_managed;
   case cudaDevAttrPageableMemoryAccess: return reach_host_memory();
   default: return -1;
   }

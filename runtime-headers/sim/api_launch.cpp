@@ -1,6 +1,6 @@
 // The runtime API: kernels and their launches.
 #include "api.h"
-#include "memory.h"
+#include "managed.h"
 #include "scheduler.h"
 
 #include <algorithm>
@@ -55,7 +55,7 @@ public:
     launch.argument_bytes = {first, at};
   }
 
-  void run() override { run_grid(launch); }
+  void run() override { run_grid(launch), unfinished_kernels--; }
 
 private:
   Launch launch;
@@ -76,6 +76,7 @@ cudaError_t launch_on(Stream &stream, const Kernel &kernel, dim3 grid, dim3 bloc
   const Index blocks{grid.x, grid.y, grid.z}, threads{block.x, block.y, block.z};
   const Launch launch{&kernel, arguments, {}, blocks, threads, shared_bytes, shared_limit, stream.device};
   counters::add(&CallCounts::launches);
+  unfinished_kernels++;
   submit(stream, new KernelTask(kernel, launch));
   return cudaSuccess;
 }

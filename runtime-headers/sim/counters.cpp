@@ -1,6 +1,6 @@
 #include "counters.h"
 
-#include "memory.h"
+#include "managed.h"
 #include "queue.h"
 
 #include <algorithm>
@@ -110,7 +110,12 @@ void count_shared(uint64_t request, uintptr_t address, size_t bytes) {
 
 } // namespace
 
-void begin_grid() { running = &state().kernels[grid.launch.kernel->handle]; }
+void begin_grid() {
+  running = &state().kernels[grid.launch.kernel->handle];
+  migration::settle_host();
+}
+
+void end_grid() { migration::settle_kernel(grid.launch.device, running->counts); }
 
 void begin_block() {
   const Counting wanted = settings().counting;
@@ -150,6 +155,7 @@ void add(unsigned long long CallCounts::*counter, unsigned long long amount) {
 
 KernelCounts kernel_counts(const void *kernel) {
   const Lock lock;
+  migration::settle_host();
   KernelCounts sum{};
   for (const auto &[handle, record] : counters::state().kernels)
     if (!kernel || handle == kernel) sum += record.counts;

@@ -10,6 +10,7 @@ namespace offramp_sim::counters {
 // ---- counters.cpp ----
 
 void begin_grid();
+void end_grid();
 // Sets `grid.counting`: whether the block's accesses are to be passed to `access`.
 void begin_block();
 

@@ -50,7 +50,11 @@ void *heap_new(size_t bytes, Caller caller) {
   end_report();
 }
 
-bool is_ours_to_free(const void *pointer) { return mode.thread || arena.contains(address_of(pointer)); }
+// The runtime's pool frees its own objects.
+bool is_ours_to_free(const void *pointer) {
+  const Allocation *allocation = arena.find(address_of(pointer));
+  return mode.thread || (arena.contains(address_of(pointer)) && !(allocation && allocation->cells));
+}
 
 } // namespace
 

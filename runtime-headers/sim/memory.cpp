@@ -1,5 +1,6 @@
 #include "memory.h"
 
+#include "managed.h"
 #include "settings.h"
 
 #include <algorithm>
@@ -182,17 +183,20 @@ void poison(uintptr_t begin, size_t bytes) {
 Text describe(uintptr_t address, size_t bytes) {
   const Allocation *nearest = slot_around(address);
   if (!nearest) return text("in device memory that was never allocated");
+  if (nearest->cells && address - nearest->base < nearest->bytes) return describe_in_pool(*nearest, address, bytes);
   const Text space = describe_space(*nearest);
   const Text name = *nearest->name ? text("'%s'", nearest->name) : text("a buffer");
   if (!nearest->end) return text("in %s that has been freed (%s)", name.chars, space.chars);
   const Text what = text("%s (%zu bytes of %s)", name.chars, size_t{nearest->end - nearest->begin}, space.chars);
-  if (address == nearest->end) return text("just past the end of %s", what.chars);
-  if (address < nearest->begin)
-    return text("starting %zu bytes before %s", size_t{nearest->begin - address}, what.chars);
-  if (address >= nearest->end)
-    return text("starting %zu bytes past the end of %s", size_t{address - nearest->end}, what.chars);
-  if (!nearest->holds(address, bytes)) return text("across the end of %s", what.chars);
-  return text("at byte %zu of %s", size_t{address - nearest->begin}, what.chars);
+  return describe_against(what, nearest->begin, nearest->end, address, bytes);
+}
+
+Text describe_against(const Text &what, uintptr_t begin, uintptr_t end, uintptr_t address, size_t bytes) {
+  if (address == end) return text("just past the end of %s", what.chars);
+  if (address < begin) return text("starting %zu bytes before %s", size_t{begin - address}, what.chars);
+  if (address > end) return text("starting %zu bytes past the end of %s", size_t{address - end}, what.chars);
+  if (bytes > end - address) return text("across the end of %s", what.chars);
+  return text("at byte %zu of %s", size_t{address - begin}, what.chars);
 }
 
 } // namespace offramp_sim

@@ -22,10 +22,15 @@ struct Allocation {
   int size_class;
   Allocation *next_free, *previous_in_arena;
   char name[96];
+  // Set in a pool's chunk: how many bytes of each cell belong to an object.
+  int8_t *cells;
+  static constexpr size_t cell_bytes = 16;
+  static constexpr int8_t freed = -1;
 
   bool holds(uintptr_t address, size_t size) const {
-    return address >= begin && address < end && size <= end - address;
+    return address >= begin && address < end && size <= end - address && (!cells || cells_hold(address, size));
   }
+  bool cells_hold(uintptr_t address, size_t size) const;
   bool host_may_touch() const { return space == Space::Pinned || space == Space::Managed; }
   void *pointer() const { return reinterpret_cast<void *>(base); }
 };
@@ -65,6 +70,8 @@ constexpr uint64_t poison_bits = 0x7ffa5a5a7ffa5a5a;
 
 // Says where a range of the arena lies, as in "just past the end of 'a' (40 bytes of memory of device 0)".
 Text describe(uintptr_t address, size_t bytes);
+// The same, given what lies from `begin` to `end`.
+Text describe_against(const Text &what, uintptr_t begin, uintptr_t end, uintptr_t address, size_t bytes);
 
 // Reserves address space that costs nothing until it is touched. Null if the system refuses.
 void *reserve(size_t bytes);

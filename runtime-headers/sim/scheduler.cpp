@@ -160,6 +160,7 @@ void run_grid(const Launch &launch) {
   transfer(host_context, pick());
   if (executes_ptx) fesetenv(&hosts);
   end_grid_memory();
+  counters::end_grid();
   if (grid.races) races::end_grid();
 }
 

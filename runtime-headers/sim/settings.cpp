@@ -87,6 +87,8 @@ Settings read_settings() {
   read.memory_bytes = memory_size("OFFRAMP_SIM_MEMORY", size_t{8} << 30);
   read.races = number("OFFRAMP_SIM_RACES", 0, 1);
   read.unified = number("OFFRAMP_SIM_UNIFIED", 1, 1);
+  read.concurrent_managed = number("OFFRAMP_SIM_CONCURRENT_MANAGED", 1, 1);
+  read.profiled = variable("OFFRAMP_PROFILE") && strcmp(variable("OFFRAMP_PROFILE"), "0") != 0;
   read.seeded = variable("OFFRAMP_SIM_SEED");
   read.seed = number("OFFRAMP_SIM_SEED", 0, UINT64_MAX);
   read.counting = counting();

@@ -39,7 +39,7 @@ struct Settings {
   Chip chip;
   int devices;
   size_t memory_bytes;
-  bool races, seeded, unified;
+  bool races, seeded, unified, concurrent_managed, profiled;
   uint64_t seed;
   Counting counting;
 };

@@ -12,7 +12,7 @@ use super::symbols::lambda_of;
 use super::unit_facts::UnitFacts;
 use crate::directive::{Argument, ClauseKind, Directive, Operator};
 use crate::preprocess::{TokenId, TokenRange};
-use crate::semantics::RoutineLevel;
+use crate::semantics::{Memory, RoutineLevel};
 use crate::syntax::{ExprId, FunctionId, FunctionKind, Node, Program, StmtId, SymbolId};
 
 /// How the compiler's flags depart from the language's rules.
@@ -24,6 +24,8 @@ pub struct Semantics {
     pub wraps_signed: bool,
     /// `-ffinite-math-only`
     pub has_no_nan: bool,
+    /// `-gpu=mem:`
+    pub memory: Memory,
 }
 
 pub struct Analysis<'p> {

@@ -8,6 +8,7 @@ use super::suppression::Purpose;
 use crate::diagnostic::{Cause, Diagnostic, Rule, Severity};
 use crate::directive::{self, Models};
 use crate::preprocess::{self, ControlKind, Included, Unit};
+use crate::semantics::Memory;
 use crate::source::FileId;
 use crate::syntax::{self, Program};
 use crate::{diagnostic, plan};
@@ -17,8 +18,8 @@ const STANDARD_HEADERS: &str = "assert complex ctype errno fenv float inttypes i
     setjmp signal stdalign stdarg stdatomic stdbool stddef stdint stdio stdlib string strings tgmath time unistd wchar";
 
 /// Adds what the rules find in C or C++ to `diagnostics`, and removes what the user's comments silence.
-pub fn judge(program: &Program, purpose: Purpose, diagnostics: &mut Vec<Diagnostic>) {
-    sketch::c_family::with_sketch(program, |sketch| judge_sketch(sketch, purpose, diagnostics));
+pub fn judge(program: &Program, memory: Memory, purpose: Purpose, diagnostics: &mut Vec<Diagnostic>) {
+    sketch::c_family::with_sketch(program, memory, |sketch| judge_sketch(sketch, purpose, diagnostics));
 }
 
 /// Fails only if `path` cannot be read as text. `system_dirs` are searched only to tell that a header exists.
@@ -54,7 +55,7 @@ pub fn check_c_family(
     diagnostics.iter_mut().for_each(|found| downgrade(&unit, found));
     diagnostics.extend(missing);
     diagnostics.extend(undeclared_bounds(&program).filter(|_| is_whole));
-    judge(&program, Purpose::Lint, &mut diagnostics);
+    judge(&program, limits.semantics.memory, Purpose::Lint, &mut diagnostics);
     diagnostic::tidy(&mut diagnostics);
     drop(program);
     Ok(Checked { sources: unit.sources, diagnostics })

@@ -10,6 +10,7 @@ use crate::diagnostic::{self, Cause, Diagnostic, Rule, Severity};
 use crate::directive::{self, Construct, Models, Tag};
 use crate::fortran::read::{self, Cursor, Statement};
 use crate::fortran::{self, Form, Lowered};
+use crate::semantics::Memory;
 use crate::source::{Language, Span};
 use crate::{plan, preprocess, syntax};
 
@@ -17,8 +18,14 @@ use crate::{plan, preprocess, syntax};
 const FREE_COLUMNS: usize = 132;
 
 /// Adds what the rules find to `diagnostics`, and removes what the user's comments silence.
-pub fn judge_fortran(lowered: &Lowered, form: Form, purpose: Purpose, diagnostics: &mut Vec<Diagnostic>) {
-    judge_sketch(&sketch::fortran::sketch(&lowered.program, &lowered.sources), purpose, diagnostics);
+pub fn judge_fortran(
+    lowered: &Lowered,
+    form: Form,
+    memory: Memory,
+    purpose: Purpose,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
+    judge_sketch(&sketch::fortran::sketch(&lowered.program, &lowered.sources, memory), purpose, diagnostics);
     let columns = if let Form::Fixed(columns) = form { columns } else { FREE_COLUMNS };
     let overflows = |(span, text): &(Span, String)| {
         let file = lowered.sources.file(span.file);
@@ -65,7 +72,7 @@ pub fn check_fortran(path: &Path, options: &fortran::Options, limits: &plan::Opt
         }
     }
     diagnostics.extend(missing);
-    judge_fortran(&lowered, options.form, Purpose::Lint, &mut diagnostics);
+    judge_fortran(&lowered, options.form, limits.semantics.memory, Purpose::Lint, &mut diagnostics);
     diagnostics.retain(|found| found.rule != Rule::Unsupported);
     lowered.blame_users(&mut diagnostics);
     Ok(Checked { sources: lowered.sources, diagnostics })

@@ -3,6 +3,7 @@
 use super::sketch::{self, NodeId, Sketch, VariableId};
 use crate::directive::{self, Models};
 use crate::preprocess::testing::Fixture;
+use crate::semantics::Memory;
 use crate::syntax;
 
 /// `body` stands in a function with the parameters `a`, `b` and `n`. `@` is short for a line `#pragma`, up to a `$`.
@@ -15,7 +16,7 @@ pub fn with_sketch<T>(body: &str, inspect: impl FnOnce(&Sketch) -> T) -> T {
     let fixture = Fixture::new(&[("main.c", &text)], &[]);
     let directives = directive::parse(&fixture.unit, Models { openmp: true, openacc: true });
     assert!(fixture.diagnostics.is_empty() && directives.iter().all(|own| own.problems.is_empty()), "{body}");
-    sketch::c_family::with_sketch(&syntax::read(&fixture.unit, directives), inspect)
+    sketch::c_family::with_sketch(&syntax::read(&fixture.unit, directives), Memory::Separate, inspect)
 }
 
 /// The last access to the variable's data in `f`.

@@ -14,7 +14,9 @@ use std::process::ExitCode;
 
 use options::{Command, CommandLine, Options};
 
-use crate::driver::{self, Arguments, Backend, Error, Program, Purpose, Result, Session, Target, TargetRequest};
+use crate::driver::{
+    self, Arguments, Backend, Configs, Error, Program, Purpose, Result, Session, Target, TargetRequest, host_compilers,
+};
 use crate::source::Language;
 
 /// Runs the `offramp` command on this process's arguments.
@@ -36,7 +38,7 @@ fn with_deep_stack(work: impl Fn() -> ExitCode + Sync) -> ExitCode {
 pub fn main_as(subcommand: &str) -> ExitCode {
     let mut words = std::env::args_os();
     let name = words.next().unwrap_or_default();
-    if ["gcc", "g++", "gfortran"].iter().any(|host| std::path::Path::new(&name).ends_with(host)) {
+    if host_compilers::is_usual_name(name.as_ref()) {
         let message = format!("offramp cannot go by the name `{}`, which it calls", name.display());
         return finish(Err(Error::Usage(message)));
     }
@@ -62,7 +64,7 @@ fn execute(CommandLine { command, compiler_words, program_words }: CommandLine) 
         Command::Run(options) | Command::Translate(options) | Command::Cc(options) => (options, Language::C),
         Command::Cxx(options) => (options, Language::Cxx),
         Command::Fc(options) => (options, Language::Fortran),
-        Command::Doctor => return setup::doctor(),
+        Command::Doctor => return host_compilers::choose(None).and_then(|()| setup::doctor()),
         Command::Completions { shell } => return Ok(setup::completions(*shell)),
         Command::Check(options) => return check::run(options, compiler_words),
         Command::Explain { rule } => return explain::run(rule.as_deref()),
@@ -70,8 +72,9 @@ fn execute(CommandLine { command, compiler_words, program_words }: CommandLine) 
     let mut arguments = Arguments::parse(compiler_words, language)?;
     let is_compiler = !matches!(command, Command::Run(_) | Command::Translate(_));
     if !is_compiler && !arguments.has_flag("-O") {
-        arguments.flags.push("-O2".into());
+        arguments = arguments.with_defaults(&["-O2".into()])?;
     }
+    host_compilers::choose(arguments.foreign.toolchain.as_deref())?;
     if is_compiler && (arguments.is_query() || arguments.foreign.is_host_only()) {
         driver::run_host_compiler(&arguments, language)?;
         // Last, because build systems take the compiler's kind and version from the first line.
@@ -80,15 +83,12 @@ fn execute(CommandLine { command, compiler_words, program_words }: CommandLine) 
         }
         return Ok(ExitCode::SUCCESS);
     }
-    if let Some(flag) = arguments.foreign.managed_memory.as_ref().filter(|_| arguments.sources().next().is_some()) {
-        report::line(format_args!("warning: `{flag}` gives no managed memory here: directives must map all data"));
-    }
     let target = choose_target(&command, options, &arguments)?;
     let _modules = matches!(command, Command::Run(_)).then(|| driver::isolate_modules(&mut arguments)).transpose()?;
     arguments.wants_remarks |= options.rules.remarks;
     let remarks = arguments.wants_remarks;
     let show = |sources: &_, diagnostics: &_| report::diagnostics(sources, diagnostics, remarks);
-    let session = Session::new(arguments, target, options.policy()?, &show, report::progress)?;
+    let session = Session::new(arguments, target, options.policy()?, &show, report::text, report::progress)?;
     match command {
         Command::Run(_) => return run(&driver::build_program(&session)?, &program_words),
         Command::Translate(_) => {
@@ -106,6 +106,12 @@ fn execute(CommandLine { command, compiler_words, program_words }: CommandLine) 
 }
 
 fn choose_target(command: &Command, options: &Options, arguments: &Arguments) -> Result<Target> {
+    let config = arguments
+        .sources()
+        .next()
+        .map(|first| Configs::default().of_source(&first.path))
+        .transpose()?
+        .unwrap_or_default();
     let (backend, archs, hints) = (options.backend()?, options::archs(&options.arch)?, arguments.foreign.chips.clone());
     let of_objects = (backend.is_none() || archs.is_empty()).then(|| driver::target_of_objects(arguments)).flatten();
     let backend = backend.or(of_objects.as_ref().map(|of_objects| of_objects.backend));
@@ -117,7 +123,10 @@ fn choose_target(command: &Command, options: &Options, arguments: &Arguments) ->
         }
         _ => (Purpose::Compile, "GPU toolkit"),
     };
-    let target = Target::choose(TargetRequest { backend, archs, hints, of_objects, only_links }, purpose)?;
+    let target = Target::choose(
+        TargetRequest { backend, archs, hints, configured: config.archs.clone(), of_objects, only_links },
+        purpose,
+    )?;
     if backend.is_none() && target.backend == Backend::Sim {
         report::line(format_args!("found no {missing}, so using the simulator (--backend=sim)"));
     }

@@ -28,6 +28,11 @@ pub fn answer(text: Arguments) {
     let _ = writeln!(std::io::stdout(), "{text}");
 }
 
+/// A part of a command's output, on standard output.
+pub fn text(text: &str) {
+    let _ = std::io::stdout().write_all(text.as_bytes());
+}
+
 /// One write for each file, so that the reports of parallel builds do not mix.
 pub fn diagnostics(sources: &SourceMap, diagnostics: &[Diagnostic], remarks: bool) {
     let colour = if std::io::stderr().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };

@@ -107,6 +107,8 @@ pub struct Arguments {
     pub words: Vec<String>,
     /// `-shared-libofframp`
     pub shares_runtime: bool,
+    given: Vec<String>,
+    driver: Option<Language>,
     openmp: Option<bool>,
     openacc: Option<bool>,
 }
@@ -115,26 +117,28 @@ pub struct Arguments {
 const WITH_VALUE: &str = "-o -x -D -U -I -iquote -isystem -idirafter -include -imacros -isysroot -MF -MT -MQ -J -L \
     -l -B -T -z";
 const WITH_NEXT_WORD: &str = "-Xlinker -Xassembler -Xpreprocessor --param --sysroot -u -e";
-const LINK_ONLY: &str = "-Wl, -static -shared -rdynamic -pie -no-pie -fuse-ld= -nostartfiles";
+const LINK_ONLY: &str = "-Wl, --for-linker= -static -shared -rdynamic -pie -no-pie -fuse-ld= -nostartfiles";
 /// Prefixes of the flags that only gfortran takes.
 const FORTRAN_ONLY: &str = "-J -cpp -nocpp -std=f -std=legacy -ffree- -ffixed- -fdefault- -fcheck= -fbounds-check -fbacktrace \
     -fno-backtrace -fimplicit-none -ffpe- -finit- -fconvert= -frecursive -fno-automatic -fautomatic -fallow-argument \
     -fallow-invalid-boz -fno-range-check -fdollar-ok -fcray-pointer -fbackslash -fdec -fd-lines- -fall-intrinsics \
     -fno-underscoring -fsecond-underscore -fno-second-underscore -fmax-stack-var-size -fstack-arrays -fpack-derived \
     -fno-align-commons -freal- -finteger- -fintrinsic-modules-path -fmodule-private -fcoarray -fno-realloc-lhs \
-    -frealloc-lhs -fno-protect-parens -ffrontend- -fno-frontend- -fexternal-blas -fmax-array-constructor -fpreprocessed";
+    -frealloc-lhs -fno-backslash -fno-stack-arrays -fno-protect-parens \
+    -ffrontend- -fno-frontend- -fexternal-blas -fmax-array-constructor -fpreprocessed";
 const QUERIES: &str = "--version --help= --target-help -dumpversion -dumpfullversion -dumpmachine -dumpspecs -print- \
     --print- -###";
 
 impl Arguments {
     /// `driver` is the compiler to imitate: g++ reads `.c` files as C++.
     pub fn parse(words: Vec<String>, driver: Language) -> Result<Self> {
-        let mut parser = Parser { arguments: Self::default(), pending: Vec::new(), language: None, driver };
+        let arguments = Self { given: words.clone(), driver: Some(driver), ..Self::default() };
+        let mut parser = Parser { arguments, pending: Vec::new(), language: None, driver };
         let mut words = words.into_iter();
         while let Some(word) = words.next() {
             let arguments = &mut parser.arguments;
             match arguments.foreign.read(&word, &mut words) {
-                Some(respelt) => arguments.words.extend(respelt.iter().map(|&word| word.into())),
+                Some(respelt) => arguments.words.extend(respelt),
                 None if word == "-shared-libofframp" => arguments.shares_runtime = true,
                 None if takes_next_word(&word) => arguments.words.extend([word].into_iter().chain(words.next())),
                 None => arguments.words.push(word),
@@ -146,6 +150,13 @@ impl Arguments {
             parser.word(word)?;
         }
         Ok(parser.arguments)
+    }
+
+    /// The same command with these flags in front of its own, which override them.
+    pub fn with_defaults(&self, flags: &[String]) -> Result<Self> {
+        let Self { stage, output, inputs, depfile, wants_remarks, given, driver, .. } = self.clone();
+        let all = Self::parse([flags, &given].concat(), driver.unwrap_or(Language::C))?;
+        Ok(Self { stage, output, inputs, depfile, wants_remarks: wants_remarks || all.wants_remarks, ..all })
     }
 
     /// Both, unless a flag asks for one.
@@ -179,6 +190,7 @@ impl Arguments {
         Semantics {
             puns_types: is_on(&self.flags, "-fno-strict-aliasing", "-fstrict-aliasing"),
             wraps_signed: wraps_integers(&self.flags),
+            memory: self.foreign.memory(),
             has_no_nan: is_on(
                 &self.flags,
                 "-ffinite-math-only -ffast-math -Ofast",
@@ -190,6 +202,11 @@ impl Arguments {
     /// Whether a flag starts with one of `prefixes`, which have blanks between them.
     pub fn has_flag(&self, prefixes: &str) -> bool {
         self.flags.iter().any(|flag| has_prefix(flag, prefixes))
+    }
+
+    /// `-w`
+    pub fn is_quiet(&self) -> bool {
+        self.flags.iter().any(|flag| flag == "-w")
     }
 
     /// What follows `-std=`. That of Fortran is among `fortran_flags`.
@@ -285,7 +302,11 @@ impl Parser {
             "-o" => arguments.output = Some(value.into()),
             "-x" => self.language = (value != "none").then_some(value),
             "-D" | "-U" => arguments.macros.push(format!("{option}{value}")),
-            "-J" => arguments.fortran_flags.push(format!("-J{value}")),
+            // gfortran takes only one.
+            "-J" => {
+                arguments.fortran_flags.retain(|flag| !flag.starts_with("-J"));
+                arguments.fortran_flags.push(format!("-J{value}"));
+            }
             "-include" => arguments.forced_includes.push(value),
             "-imacros" => return Err(Error::Usage("`-imacros` is not supported; use `-include`".into())),
             "-MF" => arguments.depfile.path = Some(value.into()),
@@ -318,7 +339,7 @@ impl Parser {
             "-fopenmp" | "-fno-openmp" => arguments.openmp = Some(flag == "-fopenmp"),
             "-fopenacc" | "-fno-openacc" => arguments.openacc = Some(flag == "-fopenacc"),
             "-ansi" => (arguments.c_standard, arguments.cxx_standard) = (Some("c90".into()), Some("c++98".into())),
-            "-stdpar" | "-stdpar=gpu" if self.driver != Language::Cxx => {}
+
             _ if has_prefix(&flag, FORTRAN_ONLY) || flag == "-std=gnu" => arguments.fortran_flags.push(flag),
             _ if has_prefix(&flag, LINK_ONLY) => arguments.inputs.push(Input::Flag(flag)),
             _ => self.flag_with_text(flag),

@@ -18,6 +18,7 @@ use super::files;
 const DIGEST_FILE: &str = "digest";
 const MAX_AGE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
+#[derive(Clone)]
 pub struct Cache {
     pub root: PathBuf,
 }

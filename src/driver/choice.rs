@@ -21,6 +21,8 @@ pub struct TargetRequest {
     pub archs: Vec<Arch>,
     /// The chips in other compilers' flags. If `archs` is empty, one at least must be supported.
     pub hints: Vec<String>,
+    /// The chips in `offramp.toml`, which count if nothing else names one and they fit the backend.
+    pub configured: Vec<Arch>,
     /// What the objects and libraries of a link were built for.
     pub of_objects: Option<Target>,
     /// The command compiles nothing, so its chips are those of its objects.
@@ -31,11 +33,11 @@ const NAME_A_CHIP: &str = "name the chip to build for in --arch or OFFRAMP_ARCH"
 
 impl Target {
     pub fn choose(
-        TargetRequest { backend, archs, hints, of_objects, only_links }: TargetRequest,
+        TargetRequest { backend, archs, hints, configured, of_objects, only_links }: TargetRequest,
         purpose: Purpose,
     ) -> Result<Self> {
         let named = archs.first().map(|arch| arch.vendor);
-        let first_hint = || hints.iter().find_map(|name| name.parse::<Arch>().ok());
+        let first_hint = || hints.iter().find_map(|name| name.parse::<Arch>().ok()).or(configured.first().cloned());
         let hinted = of_objects.as_ref().map(|of_objects| of_objects.vendor).or_else(|| Some(first_hint()?.vendor));
         let usable = || usable_vendor(named, hinted, purpose).map_or(Backend::Sim, Vendor::backend);
         let backend = backend.or(of_objects.as_ref().map(|of_objects| of_objects.backend)).unwrap_or_else(usable);
@@ -44,12 +46,15 @@ impl Target {
         if let Some(why) = archs.iter().find_map(|arch| target.other_vendor(arch)) {
             return Err(Error::Usage(why));
         }
+        let configured: Vec<_> =
+            configured.iter().filter_map(|arch| target.supported_arch(&arch.to_string()).ok()).collect();
         let mut chosen = match of_objects.filter(|of_objects| of_objects.vendor == vendor) {
             _ if !archs.is_empty() => archs.clone(),
             Some(of_objects) if only_links || hints.is_empty() => {
                 target.is_default = of_objects.is_default;
                 of_objects.check_link_flags(&hints).map(|()| of_objects.archs)?
             }
+            None if hints.is_empty() && !configured.is_empty() => configured,
             // With no object of offramp's, a link has no device code to build for another chip.
             None if hints.is_empty() || (only_links && target.supported_archs(&hints).is_err()) => {
                 target.is_default = true;

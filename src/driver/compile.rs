@@ -1,14 +1,13 @@
 //! `cc`, `c++` and the build half of `run`: which outputs a command line asks for.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use super::arguments::{Arguments, Kind, Source, Stage};
 use super::cleanup::Scratch;
 use super::error::{Error, Result, collect_all};
 use super::job::Job;
 use super::session::Session;
-use super::{files, link, process};
+use super::{files, host_compilers, link, process};
 use crate::source::Language;
 
 /// Does what `driver`'s gcc command would.
@@ -56,7 +55,7 @@ pub fn build_program(session: &Session) -> Result<Program> {
 
 /// Gives the whole command line to the host compiler: a query, or a build that asks for no device.
 pub fn run_host_compiler(arguments: &Arguments, driver: Language) -> Result<()> {
-    let mut command = Command::new(process::host_compiler(driver));
+    let mut command = host_compilers::command(driver);
     process::run(command.args(&arguments.words).args(arguments.foreign.is_host_only().then_some("-foffload=disable")))
 }
 

@@ -13,9 +13,19 @@ fn escaped(name: &str) -> String {
 }
 
 /// Publishes the host compiler's `listing` without the files under `cache`: make stops if one has been deleted.
-pub fn publish(listing: &Path, cache: &Path, destination: &Path) -> Result<()> {
+/// The first rule gains the `others`.
+pub fn publish(listing: &Path, cache: &Path, others: &[&Path], destination: &Path) -> Result<()> {
     let text = std::fs::read(listing).and_then(|bytes| source::decode(&bytes)).cannot("read", listing)?;
-    files::publish_bytes(&source::encode(&without(&text, &escaped(&source::path_text(cache)))), destination)
+    let names = others.iter().map(|path| escaped(&source::path_text(path)));
+    let text = names.fold(without(&text, &escaped(&source::path_text(cache))), |text, name| with(&text, &name));
+    files::publish_bytes(&source::encode(&text), destination)
+}
+
+/// The name gets an empty rule, so that make goes on if the file has been deleted.
+fn with(text: &str, name: &str) -> String {
+    let ends_rule = |&(at, _): &(usize, &str)| !text[..at].ends_with('\\');
+    let (rule, rest) = text.split_at(text.match_indices('\n').find(ends_rule).map_or(text.len(), |(at, _)| at));
+    format!("{rule} {name}{rest}{name}:\n")
 }
 
 fn without(mut text: &str, folder: &str) -> String {

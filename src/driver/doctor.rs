@@ -7,20 +7,24 @@ use super::error::{Context, Error, Result};
 use super::runtime::Progress;
 use super::target::{Arch, Vendor};
 use super::toolkit::{Layout, Toolkit};
-use super::{files, machine, process};
+use super::{files, host_compilers, machine, process};
+use crate::source::Language;
 
 const TRIALS: [(&str, &str); 2] =
     [("trial.c", include_str!("doctor/trial.c")), ("trial.f90", include_str!("doctor/trial.f90"))];
 /// The trial's status when its region ran on the host.
 const RAN_ON_HOST: i32 = 3;
+
 /// Each with what needs it, and its Debian package.
-const HOST_TOOLS: [(&str, &str, &str); 5] = [
-    ("gcc", "C", "gcc"),
-    ("g++", "every build", "g++"),
-    ("gfortran", "Fortran", "gfortran"),
-    ("addr2line", "the simulator's messages", "binutils"),
-    ("make", "a translated folder", "make"),
-];
+fn host_tools() -> [(&'static str, &'static str, &'static str); 5] {
+    [
+        (host_compilers::name(Language::C), "C", "gcc"),
+        (host_compilers::name(Language::Cxx), "every build", "g++"),
+        (host_compilers::name(Language::Fortran), "Fortran", "gfortran"),
+        ("addr2line", "the simulator's messages", "binutils"),
+        ("make", "a translated folder", "make"),
+    ]
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Health {
@@ -57,9 +61,9 @@ pub fn check_machine(progress: Progress, mut show: impl FnMut(Finding)) -> Resul
         progress(format_args!("trying --backend={backend}"));
         try_backend(&format!("--backend={backend}"), &c, backend, has_device)
     };
-    HOST_TOOLS.into_iter().map(host_tool).for_each(&mut show);
+    host_tools().into_iter().map(host_tool).for_each(&mut show);
     show(trial("sim", true)?);
-    if which::which("gfortran").is_ok() {
+    if which::which(host_compilers::name(Language::Fortran)).is_ok() {
         show(try_backend("Fortran", &fortran, "sim", true)?);
     }
     for vendor in Vendor::ALL {
@@ -81,9 +85,10 @@ fn version(command: &mut Command, word: &str) -> Option<String> {
     Some(format!("{line}, at {}", command.get_program().display()))
 }
 
-fn host_tool((name, user, package): (&str, &str, &str)) -> Finding {
+fn host_tool((program, user, package): (&str, &str, &str)) -> Finding {
+    let name = program.rsplit('/').next().unwrap_or(program);
     let advice = format!("{user} needs it: apt install {package}, or your system's equivalent");
-    match which::which(name).map(|path| version(&mut Command::new(path), "")) {
+    match which::which(program).map(|path| version(&mut Command::new(path), "")) {
         Ok(Some(version)) => Finding::new(name, Health::Working, version),
         Ok(None) => Finding::new(name, Health::Broken, "`--version` fails").then(advice),
         Err(_) => Finding::new(name, Health::Absent, "not on PATH").then(advice),

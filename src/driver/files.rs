@@ -1,6 +1,7 @@
 //! Paths and files. They are written so that a failure leaves nothing half done.
 
 use std::fs;
+use std::io::Write;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
@@ -39,6 +40,14 @@ pub fn walk(folder: &Path) -> WalkBuilder {
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     atomically(|| fs::create_dir_all(parent(path)).and_then(|()| fs::write(path, bytes))).cannot("write", path)
+}
+
+pub fn append(path: &Path, text: &str) -> Result<()> {
+    fs::File::options()
+        .append(true)
+        .open(path)
+        .and_then(|mut file| file.write_all(text.as_bytes()))
+        .cannot("write", path)
 }
 
 pub fn copy_time(from: &Path, to: &Path) -> Result<()> {

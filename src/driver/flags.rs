@@ -7,6 +7,7 @@ use super::error::{Error, Result};
 use super::process::shell_word;
 use super::runtime;
 use super::target::{Arch, Backend, Target, Vendor};
+use crate::semantics::Memory;
 use crate::source::Language;
 
 /// OpenMP 5.0 and OpenACC 2.7, whichever compiler comes next, so that all of them take the translator's branches.
@@ -89,6 +90,8 @@ pub fn host(arguments: &Arguments, language: Language) -> Vec<String> {
     let mut flags = Vec::from_iter(arguments.standard(language).map(|standard| format!("-std={standard}")));
     flags.extend(arguments.models().openmp.then(|| "-fopenmp".into()));
     flags.extend(arguments.flags.iter().cloned());
+    // Allocations are redirected in machine code.
+    flags.extend((arguments.foreign.memory() == Memory::Managed).then(|| "-fno-lto".into()));
     flags.extend(arguments.fortran_flags.iter().filter(|_| language == Language::Fortran).cloned());
     flags.extend(macros(arguments));
     flags.extend(search_paths(arguments));

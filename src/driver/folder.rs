@@ -57,7 +57,7 @@ fn translate(session: &Session, source: &Source, stem: &str) -> Result<(Unit, So
     let Kind::Directives(language) = source.kind else {
         return Err("it is not a C, C++ or Fortran source").cannot("translate", &source.path);
     };
-    session.show_progress(source);
+    let session = session.for_source(source)?;
     let (accepted, needs_plain_omp_lib) = match language {
         Language::Fortran => {
             let (accepted, facts) = session.translate_fortran(&source.path, stem, false)?;
@@ -66,7 +66,7 @@ fn translate(session: &Session, source: &Source, stem: &str) -> Result<(Unit, So
         _ => (session.translate(&source.path, language, stem, Headers::All)?, false),
     };
     let output = accepted.output.ok_or("the translator gave no text").cannot("translate", &source.path)?;
-    Ok((Unit { language, output, needs_plain_omp_lib }, accepted.sources))
+    Ok((Unit { arguments: session.arguments.clone(), language, output, needs_plain_omp_lib }, accepted.sources))
 }
 
 /// The folder must be new, empty or an earlier translation, and hold no input.

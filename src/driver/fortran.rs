@@ -32,11 +32,6 @@ pub fn has_cpp(arguments: &Arguments, path: &Path) -> bool {
     last(arguments, &["-cpp", "-nocpp", "-fpreprocessed"]).map_or(is_usual, |(flag, _)| flag == "-cpp")
 }
 
-pub fn offloads_concurrent(arguments: &Arguments) -> bool {
-    let last = arguments.words.iter().rfind(|word| word.starts_with("-stdpar"));
-    last.is_some_and(|word| word == "-stdpar=gpu" || word == "-stdpar")
-}
-
 /// For a file that offramp has written, whose name tells its form unless a flag does.
 pub fn for_translated(mut flags: Vec<String>) -> Vec<String> {
     flags.retain(|flag| !has_prefix(flag, NOT_FOR_TRANSLATED));
@@ -61,7 +56,7 @@ pub fn omp_lib_flag(folder: &str) -> String {
 pub fn isolate_modules(arguments: &mut Arguments) -> Result<Scratch> {
     let folder = files::scratch()?;
     if module_folder(arguments).is_none() {
-        arguments.fortran_flags.push(format!("-J{}", files::as_text(folder.path())?));
+        *arguments = arguments.with_defaults(&[format!("-J{}", files::as_text(folder.path())?)])?;
     }
     Ok(folder)
 }

@@ -10,8 +10,12 @@ use super::error::{Context, Result};
 use super::session::{Accepted, Session};
 use super::target::{Arch, Target, Vendor};
 use super::toolkit::{self, Toolkit};
-use super::{depfile, files, flags, fortran, linked, machine, own_copies, process, resources, scan, vendor_names};
+use super::{
+    compiler_cache, depfile, files, flags, fortran, host_compilers, linked, machine, own_copies, process, resources,
+    scan, vendor_names,
+};
 use crate::rewrite::Headers;
+use crate::semantics::Memory;
 use crate::source::{self, Language, SourceMap};
 use crate::translate::{ModuleFacts, Output, OutputFile, Role};
 
@@ -39,7 +43,7 @@ pub fn own_flags(output: &Output, target: &Target, root: &Path) -> Vec<String> {
 }
 
 pub struct Job<'a> {
-    session: &'a Session<'a>,
+    session: Session<'a>,
     source: &'a Source,
     /// Where the source can be read, as often as need be.
     path: PathBuf,
@@ -49,8 +53,8 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(session: &'a Session, source: &'a Source) -> Result<Self> {
-        let scratch = files::scratch()?;
+    pub fn new(session: &Session<'a>, source: &'a Source) -> Result<Self> {
+        let (session, scratch) = (session.for_source(source)?, files::scratch()?);
         let mut path = source.path.clone();
         if path == Path::new("-") {
             path = scratch.path().join("stdin");
@@ -66,7 +70,6 @@ impl<'a> Job<'a> {
 
     /// `goal` is the file that the user asked for, which `output` is or goes into.
     pub fn compile(&self, output: &Path, goal: &Path) -> Result<()> {
-        self.session.show_progress(self.source);
         match self.source.kind {
             Kind::Directives(Language::Fortran) => return self.compile_fortran(output, goal),
             Kind::Directives(language) => match self.translate(language, goal)? {
@@ -108,6 +111,10 @@ impl<'a> Job<'a> {
     fn translate(&self, language: Language, goal: &Path) -> Result<Option<Accepted>> {
         let scan = scan::scan(&self.path, &self.session.arguments);
         files::refuse_overwrite(scan.files.iter().map(PathBuf::as_path), goal)?;
+        if let Some(user) = scan.parallel_algorithms.filter(|_| self.session.arguments.foreign.offloads_standard) {
+            return Err("it includes <execution>, and offramp offloads no parallel algorithm of C++; drop `-stdpar`")
+                .cannot("compile", user);
+        }
         if !scan.may_offload {
             return Ok(None);
         }
@@ -125,9 +132,17 @@ impl<'a> Job<'a> {
             command.args(&arguments.depfile.flags);
         }
         let listing = arguments.depfile.path.as_ref().filter(|_| arguments.has_flag("-M"));
-        match listing.or(arguments.output.as_ref()).filter(|output| *output != Path::new("-")) {
-            Some(output) => self.run_into(&mut command, output)?,
-            None => process::run(&mut command)?,
+        let output = listing.or(arguments.output.as_ref()).filter(|output| *output != Path::new("-"));
+        let has_markers = matches!(self.source.kind, Kind::Directives(Language::C | Language::Cxx) | Kind::Device)
+            && !arguments.flags.iter().any(|flag| matches!(flag.as_str(), "-M" | "-MM" | "-P" | "-dM"));
+        let marker = if has_markers { compiler_cache::marker(&self.session, &self.path) } else { String::new() };
+        match output {
+            Some(output) => {
+                arguments.refuse_overwrite(output)?;
+                let built = self.build(&mut command)?;
+                files::append(&built, &marker).and_then(|()| files::publish(&built, output))?;
+            }
+            None => process::run(&mut command).map(|()| (self.session.print)(&marker))?,
         }
         self.write_depfile(arguments.output.as_deref().unwrap_or(&self.source.path.with_extension("o")))
     }
@@ -143,7 +158,7 @@ impl<'a> Job<'a> {
             Kind::Other(name) if name == "c++-header" => (Language::Cxx, name.as_str()),
             Kind::Other(name) => (Language::C, name.as_str()),
         };
-        let mut command = Command::new(process::host_compiler(language));
+        let mut command = host_compilers::command(language);
         command.args(self.session.host_flags(language)).args(flags::forced_includes(&self.session.arguments));
         command.args(self.omp_lib_flag.get());
         if self.source.kind == Kind::Device {
@@ -168,21 +183,35 @@ impl<'a> Job<'a> {
         if arguments.stage == Stage::Check {
             process::run(command.arg("-fsyntax-only"))?;
         } else if arguments.has_flag(NAMES_OUTPUTS) {
-            process::run(command.arg("-o").arg(output))?;
+            process::run(command.arg("-o").arg(output)).and_then(|()| self.redirect_allocations(output))?;
         } else {
-            self.run_into(&mut command, output)?;
+            self.publish_object(&self.build(&mut command)?, output)?;
         }
         if listed.exists() {
-            depfile::publish(&listed, &self.session.cache.root, &self.depfile_path(goal))?;
+            self.publish_depfile(&listed, goal)?;
         }
         Ok(())
     }
 
-    fn run_into(&self, command: &mut Command, output: &Path) -> Result<()> {
-        self.session.arguments.refuse_overwrite(output)?;
+    /// Returns the command's output file, which is in the scratch folder.
+    fn build(&self, command: &mut Command) -> Result<PathBuf> {
         let built = self.scratch.path().join("built");
-        process::run(command.arg("-o").arg(&built))?;
-        files::publish(&built, output)
+        process::run(command.arg("-o").arg(&built)).map(|()| built)
+    }
+
+    fn publish_object(&self, built: &Path, output: &Path) -> Result<()> {
+        self.session.arguments.refuse_overwrite(output)?;
+        self.redirect_allocations(built)?;
+        files::publish(built, output)
+    }
+
+    fn redirect_allocations(&self, object: &Path) -> Result<()> {
+        let Session { arguments, runtime, .. } = &self.session;
+        let is_header = matches!(&self.source.kind, Kind::Other(language) if language.ends_with("-header"));
+        if arguments.foreign.memory() != Memory::Managed || arguments.stage == Stage::Assembly || is_header {
+            return Ok(());
+        }
+        runtime.redirect_allocations(object)
     }
 
     /// Merges the objects of one source.
@@ -191,8 +220,8 @@ impl<'a> Job<'a> {
             (Stage::Check, _) => Ok(()),
             (Stage::Assembly, _) => Err("it holds device code; use `-c`, or `offramp translate` to read the result")
                 .cannot("write assembly for", &self.source.path),
-            (_, [object]) => files::publish(object, output),
-            _ => self.run_into(Command::new("ld").arg("-r").args(&objects), output),
+            (_, [object]) => self.publish_object(object, output),
+            _ => self.publish_object(&self.build(Command::new("ld").arg("-r").args(&objects))?, output),
         }
     }
 
@@ -215,7 +244,7 @@ impl<'a> Job<'a> {
     }
 
     fn compile_translated(&self, output: &Output, sources: &SourceMap, object: &Path) -> Result<()> {
-        let Session { arguments, target, cache, .. } = self.session;
+        let Session { arguments, target, cache, .. } = &self.session;
         let texts: Vec<&String> = output.files.iter().map(|file| &file.text).collect();
         let locked = cache.locked_folder((std::env::current_dir().ok(), &self.source.path, texts, &arguments.macros));
         let folder =
@@ -259,7 +288,7 @@ impl<'a> Job<'a> {
     }
 
     fn host_command(&self, language: Language) -> Command {
-        let mut command = Command::new(process::host_compiler(language));
+        let mut command = host_compilers::command(language);
         let flags = self.session.host_flags(language);
         match language {
             Language::Fortran => command.arg("-I").arg(files::parent(&self.path)).args(fortran::for_translated(flags)),
@@ -272,11 +301,11 @@ impl<'a> Job<'a> {
     }
 
     fn device_command(&self, output: &Output, folder: &Path, archs: &[Arch]) -> Result<Command> {
-        let Session { arguments, target, runtime, .. } = self.session;
-        let includes = runtime.device_include_flags(!target.uses_toolkit());
+        let Session { arguments, target, runtime, .. } = &self.session;
+        let includes = [runtime.device_include_flags(false), self.session.library_flags()].concat();
         let device_flags = flags::device(arguments, target, &self.source.kind, own_flags(output, target, folder))?;
         if !target.uses_toolkit() {
-            let mut command = Command::new(process::host_compiler(Language::Cxx));
+            let mut command = host_compilers::command(Language::Cxx);
             command.args(includes).args(device_flags).args(["-x", "c++"]);
             return Ok(command);
         }
@@ -309,7 +338,13 @@ impl<'a> Job<'a> {
         // gfortran takes no `-o` with `-M`.
         let into = if self.source.kind == Kind::Directives(Language::Fortran) { "-MF" } else { "-o" };
         process::run(self.name_goal(self.on_original().args([listing, "-w"]), goal).arg(into).arg(&listed))?;
-        depfile::publish(&listed, &self.session.cache.root, &path)
+        self.publish_depfile(&listed, goal)
+    }
+
+    fn publish_depfile(&self, listed: &Path, goal: &Path) -> Result<()> {
+        let others: Vec<_> =
+            self.session.config.path.as_deref().into_iter().chain(compiler_cache::prerequisite()).collect();
+        depfile::publish(listed, &self.session.cache.root, &others, &self.depfile_path(goal))
     }
 
     fn name_goal<'c>(&self, command: &'c mut Command, goal: &Path) -> &'c mut Command {

@@ -11,7 +11,8 @@ use super::linked::Linked;
 use super::session::Session;
 use super::target::{Target, Vendor};
 use super::toolkit::Toolkit;
-use super::{files, flags, new_driver, process, runtime};
+use super::{files, flags, host_compilers, new_driver, process, runtime, vendor_libraries};
+use crate::semantics::Memory;
 use crate::source::Language;
 
 /// hipcc's linked device code lacks the note that says so.
@@ -22,10 +23,19 @@ pub fn link(session: &Session, driver: Language, objects: &[PathBuf], output: &P
     let Session { arguments, target, .. } = session;
     let mut objects = objects.iter().cloned().map(Input::File);
     let compiled = |input: &Input| if let Input::Source(_) = input { objects.next() } else { Some(input.clone()) };
-    let inputs: Vec<Input> =
-        arguments.inputs.iter().filter(|input| !is_host_openmp(input)).filter_map(compiled).collect();
-    let mut words: Vec<OsString> = inputs.iter().map(word).collect();
+    let is_kept =
+        |input: &&Input| !is_host_openmp(input) && !vendor_libraries::is_supplied(input, &arguments.inputs, target);
+    let inputs: Vec<Input> = arguments.inputs.iter().filter(is_kept).filter_map(compiled).collect();
+    let mut words: Vec<OsString> = Vec::new();
+    for input in &inputs {
+        let found = vendor_libraries::unplaced(input, &inputs).map(|name| vendor_libraries::find(name, target));
+        match found.transpose()?.flatten() {
+            Some(found) => words.extend(found.into_iter().map(OsString::from)),
+            None => words.push(word(input)),
+        }
+    }
 
+    let mut missing = Vec::new();
     let scratch = files::scratch()?;
     // A partial link leaves the libraries to the final one.
     if !arguments.flags.iter().any(|flag| flag == "-r") {
@@ -36,13 +46,18 @@ pub fn link(session: &Session, driver: Language, objects: &[PathBuf], output: &P
             words.insert(if target.vendor == Vendor::Cuda { 0 } else { words.len() }, device_code.into());
             words.push(NO_EXECUTABLE_STACK.into());
         }
-        words.extend(libraries(session, &linked)?.into_iter().map(OsString::from));
+        let mut listed = Vec::new();
+        for name in vendor_libraries::listed(arguments, target.vendor) {
+            vendor_libraries::find(name, target)?.map_or_else(|| missing.push(name), |found| listed.extend(found));
+        }
+        words.extend(libraries(session, &linked, listed)?.into_iter().map(OsString::from));
     }
     let built = scratch.path().join("linked");
-    let mut command =
-        Command::new(process::host_compiler(if arguments.has_fortran() { Language::Fortran } else { driver }));
-    process::run(command.args(&arguments.flags).args(words).arg("-o").arg(&built))?;
-    files::publish(&built, output)
+    let mut command = host_compilers::command(if arguments.has_fortran() { Language::Fortran } else { driver });
+    match process::run(command.args(&arguments.flags).args(words).arg("-o").arg(&built)) {
+        Err(Error::Reported) if !missing.is_empty() => Err(Error::Failed(vendor_libraries::explain(&missing, target))),
+        result => result.and_then(|()| files::publish(&built, output)),
+    }
 }
 
 pub fn word(input: &Input) -> OsString {
@@ -64,7 +79,8 @@ pub fn is_host_openmp(input: &Input) -> bool {
 }
 
 /// A process has one present table, so wherever shared libraries may hold kernels, all use the runtime as one.
-fn libraries(session: &Session, linked: &Linked) -> Result<Vec<String>> {
+/// `words` come first.
+fn libraries(session: &Session, linked: &Linked, mut words: Vec<String>) -> Result<Vec<String>> {
     let Session { arguments, target, cache, runtime, .. } = session;
     let is_static = arguments.has_link_flag("-static") || arguments.has_link_flag("-static-pie");
     let may_load_kernels = linked.calls("dlopen") && linked.calls("offramp_") && !is_static;
@@ -78,7 +94,11 @@ fn libraries(session: &Session, linked: &Linked) -> Result<Vec<String>> {
         (archives, toolkit.library_flags(is_shared)?, toolkit.openmp_flags()?)
     };
     let below = [vendor, openmp, runtime::SYSTEM_LIBRARIES.map(String::from).into()].concat();
-    let mut words = Vec::new();
+    // A program may load a library that needs it, so the flag is enough.
+    if linked.calls(runtime::MANAGED_PREFIX) || arguments.foreign.memory() == Memory::Managed {
+        let archive = as_text(&runtime.managed_heap(cache, target.vendor)?)?.into();
+        words.extend(["-Wl,--whole-archive".into(), archive, "-Wl,--no-whole-archive".into()]);
+    }
     // A library with no directives keeps the host library's own waits.
     if !is_library || linked.calls("offramp_") {
         words.push(as_text(&runtime.tasks(cache, target.vendor)?)?.into());

@@ -9,7 +9,7 @@ use object::{Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol};
 
 use super::arguments::{Arguments, Input, Stage};
 use super::error::{Error, Result};
-use super::runtime::SHARED_PREFIX;
+use super::runtime::{MANAGED_PREFIX, SHARED_PREFIX};
 use super::target::Target;
 use super::{files, new_driver};
 
@@ -30,6 +30,12 @@ struct Member {
     needs_shared_runtime: bool,
     defines: Vec<Vec<u8>>,
     needs: Vec<Vec<u8>>,
+}
+
+impl Member {
+    fn calls(&self, prefix: &str) -> bool {
+        self.needs.iter().any(|name| name.starts_with(prefix.as_bytes()))
+    }
 }
 
 pub struct Linked(Vec<Member>);
@@ -84,7 +90,10 @@ impl Linked {
         if inputs.iter().any(|input| matches!(input, Input::Source(_))) {
             linked.append(&mut offered);
         }
-        if offered.iter().any(|member| member.relocatable.is_some() || !member.targets.is_empty()) {
+        if offered
+            .iter()
+            .any(|member| member.relocatable.is_some() || !member.targets.is_empty() || member.calls(MANAGED_PREFIX))
+        {
             pull_needed_members(&mut linked, offered);
         }
         Self(linked)
@@ -103,7 +112,7 @@ impl Linked {
     }
 
     pub fn calls(&self, prefix: &str) -> bool {
-        self.0.iter().flat_map(|member| &member.needs).any(|name| name.starts_with(prefix.as_bytes()))
+        self.0.iter().any(|member| member.calls(prefix))
     }
 
     pub fn needs_shared_runtime(&self) -> bool {
@@ -121,7 +130,7 @@ impl Linked {
 }
 
 /// The file that an input names. For `-l`, a shared library hides an archive in the same folder, as in the linker.
-fn locate(input: &Input, inputs: &[Input]) -> Option<PathBuf> {
+pub fn locate(input: &Input, inputs: &[Input]) -> Option<PathBuf> {
     let library = match input {
         Input::File(path) => return Some(path.clone()),
         Input::Flag(flag) => flag.strip_prefix("-l")?,

@@ -7,7 +7,8 @@ use super::cache::{self, Cache};
 use super::error::{Error, Result};
 use super::target::Vendor;
 use super::toolkit::Toolkit;
-use super::{files, process};
+use super::{files, host_compilers, process};
+use crate::source::Language;
 
 /// The chip of each GPU, whether or not offramp can build for it.
 pub fn gpus(vendor: Vendor) -> Vec<String> {
@@ -38,17 +39,20 @@ pub const OLDEST_GFORTRAN: u32 = 12;
 
 /// A gfortran that does not answer is left to fail where it is needed.
 pub fn check_gfortran() -> Result<()> {
-    let answer = cached_output(cache::program_stamp("gfortran"), Command::new("gfortran").arg("-dumpversion"));
+    let answer = cached_output(
+        host_compilers::stamp(Language::Fortran),
+        host_compilers::command(Language::Fortran).arg("-dumpversion"),
+    );
     match answer.and_then(|version| version.trim().split('.').next()?.parse::<u32>().ok()) {
         Some(version) if version < OLDEST_GFORTRAN => Err(Error::Failed(format!(
-            "gfortran {version} is too old; put gfortran {OLDEST_GFORTRAN} or later first on PATH"
+            "gfortran {version} is too old; put gfortran {OLDEST_GFORTRAN} or later first on PATH, or name it in OFFRAMP_GFORTRAN"
         ))),
         _ => Ok(()),
     }
 }
 
 /// What `command` prints, which depends only on `key`. A failure is not kept.
-fn cached_output(key: impl Hash, command: &mut Command) -> Option<String> {
+pub fn cached_output(key: impl Hash, command: &mut Command) -> Option<String> {
     let key = (key, command.get_program().to_owned());
     let fill = |folder: &std::path::Path| {
         files::write(&folder.join("text"), &process::ask(command).ok_or(Error::Reported)?.stdout)

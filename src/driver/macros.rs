@@ -7,7 +7,7 @@ use std::process::Command;
 use super::arguments::SEARCH_VARIABLES;
 use super::cache::{self, Cache};
 use super::error::{Context, Error, Result};
-use super::{files, flags, process};
+use super::{files, flags, host_compilers, process};
 use crate::preprocess::{Compiled, HostCompiler};
 use crate::source::{self, Language};
 
@@ -73,7 +73,7 @@ impl<'a> CachedCompiler<'a> {
         let scratch = files::scratch()?;
         let file = scratch.path().join("probe.cpp");
         files::write(&file, &source::encode(text))?;
-        let mut command = Command::new(process::host_compiler(self.language));
+        let mut command = host_compilers::command(self.language);
         command
             .args(flags::probe(&self.flags))
             .args(more)
@@ -101,7 +101,7 @@ impl<'a> CachedCompiler<'a> {
     }
 
     fn entry(&self, query: Query, prelude: &str) -> PathBuf {
-        let compiler = cache::program_stamp(process::host_compiler(self.language));
+        let compiler = host_compilers::stamp(self.language);
         // Relative folders and `-march=native` mean something else elsewhere.
         let place = (std::env::current_dir().ok(), rustix::system::uname().nodename().to_owned());
         self.cache.path(KIND, (compiler, &self.flags, place, SEARCH_VARIABLES.map(std::env::var_os), query, prelude))
@@ -109,7 +109,7 @@ impl<'a> CachedCompiler<'a> {
 
     /// `None` if the prelude does not preprocess. Keeps the answer in `entry`.
     fn ask(&self, query: Query, prelude: &str, entry: &Path) -> Result<Option<String>> {
-        let (scratch, compiler) = (files::scratch()?, process::host_compiler(self.language));
+        let (scratch, compiler) = (files::scratch()?, host_compilers::name(self.language));
         let file = scratch.path().join("prelude");
         files::write(&file, &source::encode(prelude))?;
         let mut command = Command::new(compiler);

@@ -9,7 +9,8 @@ use super::job::{file_name, own_flags};
 use super::process::shell_word;
 use super::target::{Target, Vendor};
 use super::toolkit::{LIBOMP_DIRS, Layout};
-use super::{flags, fortran, link, machine, new_driver, runtime};
+use super::{flags, fortran, host_compilers, link, machine, new_driver, runtime, vendor_libraries};
+use crate::semantics::Memory;
 use crate::source::Language;
 use crate::translate::{Output, Role};
 
@@ -19,6 +20,8 @@ pub const RUNTIME_FOLDER: &str = "offramp";
 
 /// The translation of one source.
 pub struct Unit {
+    /// The command's, with what the source's `offramp.toml` adds.
+    pub arguments: Arguments,
     pub language: Language,
     pub output: Output,
     pub needs_plain_omp_lib: bool,
@@ -30,16 +33,17 @@ pub fn text(arguments: &Arguments, target: &Target, units: &[Unit]) -> Result<St
     // A Fortran file may use the modules of those before it.
     let mut modules = "build/openacc.mod".to_owned();
     for unit in units {
-        let mut unit_objects = Vec::new();
+        let (own, mut unit_objects) = (&with_absolute_paths(&unit.arguments)?, Vec::new());
+        let redirect = if is_managed(own) { "\tsh $(RUNTIME)/managed/redirect.sh $@\n" } else { "" };
         for file in &unit.output.files {
-            let Some(compiler) = compiler(arguments, target, unit, file.role)? else { continue };
+            let Some(compiler) = compiler(own, target, unit, file.role)? else { continue };
             let name = file_name(file, target);
             let object = format!("build/{name}.o");
             let needed = match file.role {
                 Role::Host(Language::Fortran) => std::mem::replace(&mut modules, object.clone()),
                 _ => "$(HEADERS)".into(),
             };
-            rules += &format!("{object}: {name} {needed} Makefile | build\n\t{compiler} -c $< -o $@\n\n");
+            rules += &format!("{object}: {name} {needed} Makefile | build\n\t{compiler} -c $< -o $@\n{redirect}\n");
             if file.role == Role::Device && unit.output.relocatable {
                 relocatable.push(object.clone());
             }
@@ -47,8 +51,12 @@ pub fn text(arguments: &Arguments, target: &Target, units: &[Unit]) -> Result<St
         }
         objects.push(unit_objects.join(" "));
     }
-    let mut inputs = link_inputs(arguments, &objects)?;
+    let mut inputs = link_inputs(arguments, target, &objects)?;
     let mut prerequisites = objects.clone();
+    if units.iter().any(|unit| is_managed(&unit.arguments)) {
+        inputs.push("$(MANAGED_OBJECTS)".into());
+        prerequisites.push("$(MANAGED_OBJECTS)".into());
+    }
     if !relocatable.is_empty() {
         let linked = format!("build/{}", target.vendor.spellings().linked_device_code);
         rules += &format!("{linked}: {}\n\t$(LINK_DEVICE_CODE)\n\n", relocatable.join(" "));
@@ -64,9 +72,12 @@ pub fn text(arguments: &Arguments, target: &Target, units: &[Unit]) -> Result<St
     let fixed = fill(&format!("{vendor_part}\n{}{fortran_part}", include_str!("makefile/common.mk")), target);
     let (objects, prerequisites, inputs) = (objects.join(" "), prerequisites.join(" "), inputs.join(" "));
     let headers = headers(units).join(" ");
+    let compilers = chosen_compilers(target)?;
+    let libraries = listed_libraries(arguments, target)?;
     let link_flags = recipe_words(&arguments.flags)?;
     Ok(format!(
-        "{FIRST_LINE} `make` builds ./program, and `make link.rsp` the inputs for a link of your own.\n\n{fixed}\n\
+        "{FIRST_LINE} `make` builds ./program, and `make link.rsp` the inputs for a link of your own.\n\n\
+         {compilers}{libraries}{fixed}\n\
          HEADERS = $(RUNTIME_HEADERS) {headers}\n\n\
          objects: {objects} $(RUNTIME_LIBRARY)\n\n\
          program: {prerequisites} $(RUNTIME_LIBRARY)\n\
@@ -75,6 +86,36 @@ pub fn text(arguments: &Arguments, target: &Target, units: &[Unit]) -> Result<St
          \t$(WRITE_RESPONSE_FILE)\n\n{}\n",
         rules.trim_end()
     ))
+}
+
+fn is_managed(arguments: &Arguments) -> bool {
+    arguments.foreign.memory() == Memory::Managed
+}
+
+/// The lines that name the host compilers, if the user has.
+fn chosen_compilers(target: &Target) -> Result<String> {
+    let mut lines = String::new();
+    for (variable, language) in [("CC", Language::C), ("CXX", Language::Cxx), ("FC", Language::Fortran)] {
+        let Some(chosen) = host_compilers::chosen(language) else { continue };
+        lines += &format!("{variable} = {}\n", recipe_words(&[chosen.into()])?.replace('#', "\\#"));
+        if language == Language::Cxx && target.vendor == Vendor::Cuda {
+            lines += "HOST_COMPILER_FLAGS = -ccbin $(CXX)\n";
+        }
+    }
+    Ok(lines)
+}
+
+/// The line for `-cudalib`, if there is one.
+fn listed_libraries(arguments: &Arguments, target: &Target) -> Result<String> {
+    let names = vendor_libraries::listed(arguments, target.vendor);
+    if let Some(name) = names.iter().find(|name| !is_plain_name(name)) {
+        return Err(Error::Usage(format!("`{name}` is no library's name")));
+    }
+    Ok(if names.is_empty() { String::new() } else { format!("VENDOR_LIBRARIES = {}\n", names.join(" ")) })
+}
+
+fn is_plain_name(name: &str) -> bool {
+    name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 /// Patterns for the copied headers. `?` stands for any byte that make might misread.
@@ -131,8 +172,12 @@ fn with_absolute_paths(arguments: &Arguments) -> Result<Arguments> {
 fn compiler(arguments: &Arguments, target: &Target, unit: &Unit, role: Role) -> Result<Option<String>> {
     let (command, flags, extra) = match role {
         Role::Header => return Ok(None),
-        Role::Host(Language::C) => ("$(CC) $(INCLUDES)", flags::host(arguments, Language::C), "$(CFLAGS)"),
-        Role::Host(Language::Cxx) => ("$(CXX) $(INCLUDES)", flags::host(arguments, Language::Cxx), "$(CXXFLAGS)"),
+        Role::Host(Language::C) => {
+            ("$(CC) $(INCLUDES) $(LIBRARY_INCLUDES)", flags::host(arguments, Language::C), "$(CFLAGS)")
+        }
+        Role::Host(Language::Cxx) => {
+            ("$(CXX) $(INCLUDES) $(LIBRARY_INCLUDES)", flags::host(arguments, Language::Cxx), "$(CXXFLAGS)")
+        }
         Role::Host(Language::Fortran) => {
             let mut flags = fortran::for_translated(flags::host(arguments, Language::Fortran));
             flags.retain(|flag| !flag.starts_with("-J"));
@@ -146,16 +191,23 @@ fn compiler(arguments: &Arguments, target: &Target, unit: &Unit, role: Role) -> 
             ("$(DEVICE_COMPILER) $(INCLUDES) -I$(RUNTIME)/device", flags, "$(DEVICE_FLAGS)")
         }
     };
-    Ok(Some(format!("{command} {} {extra}", recipe_words(&flags)?)))
+    let has_strings = arguments.foreign.memory() != Memory::Separate && unit.language == Language::Cxx;
+    let strings = if has_strings { " -isystem $(RUNTIME)/managed/include" } else { "" };
+    Ok(Some(format!("{command}{strings} {} {extra}", recipe_words(&flags)?)))
 }
 
-fn link_inputs(arguments: &Arguments, objects: &[String]) -> Result<Vec<String>> {
+fn link_inputs(arguments: &Arguments, target: &Target, objects: &[String]) -> Result<Vec<String>> {
     let mut objects = objects.iter().cloned();
     let spell = |input: &Input| match input {
         Input::Source(_) => Ok(objects.next().unwrap_or_default()),
-        _ => recipe_words(&[link::word(input).to_string_lossy().into_owned()]),
+        _ => match vendor_libraries::unplaced(input, &arguments.inputs).filter(|name| is_plain_name(name)) {
+            Some(name) => Ok(format!("$(or $(call vendor_library,{name}),-l{name})")),
+            None => recipe_words(&[link::word(input).to_string_lossy().into_owned()]),
+        },
     };
-    arguments.inputs.iter().filter(|input| !link::is_host_openmp(input)).map(spell).collect()
+    let is_supplied =
+        |input| link::is_host_openmp(input) || vendor_libraries::is_supplied(input, &arguments.inputs, target);
+    arguments.inputs.iter().filter(|input| !is_supplied(input)).map(spell).collect()
 }
 
 /// Words that pass through make and the shell unchanged.

@@ -36,7 +36,7 @@ pub fn for_fortran<'a>(
         models: arguments.models(),
         kinds: dialect::kinds(arguments),
         dialect: dialect::dialect(arguments),
-        offloads_concurrent: fortran::offloads_concurrent(arguments),
+        offloads_concurrent: arguments.foreign.offloads_standard,
         is_amd: false,
         may_stay: true,
     }

@@ -21,6 +21,17 @@ impl Policy {
         Ok(Self { denies_warnings: denied.len() < deny.len(), allowed, denied })
     }
 
+    /// What this one says of a rule by name overrides the `other`.
+    pub fn over(&self, other: &Self) -> Self {
+        let is_open = |rule: &&Rule| !self.allowed.contains(rule) && !self.denied.contains(rule);
+        let joined = |own: &[Rule], others: &[Rule]| own.iter().chain(others.iter().filter(is_open)).copied().collect();
+        Self {
+            allowed: joined(&self.allowed, &other.allowed),
+            denied: joined(&self.denied, &other.denied),
+            denies_warnings: self.denies_warnings || other.denies_warnings,
+        }
+    }
+
     pub fn denies(&self, rule: Rule) -> bool {
         self.denied.contains(&rule) || (self.denies_warnings && rule.severity() == Severity::Warning)
     }

@@ -6,15 +6,6 @@ use std::process::{Command, ExitStatus, Output, Stdio};
 
 use super::cleanup::status_of;
 use super::error::{Error, MAKE_ROOM, Result};
-use crate::source::Language;
-
-pub fn host_compiler(language: Language) -> &'static str {
-    match language {
-        Language::C => "gcc",
-        Language::Cxx => "g++",
-        Language::Fortran => "gfortran",
-    }
-}
 
 /// The tool writes to the user's terminal, and is trusted to explain its own failure.
 pub fn run(command: &mut Command) -> Result<()> {

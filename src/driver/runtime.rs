@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::cache::{self, Cache};
+use super::cache::Cache;
 use super::error::{Context, Error, Result};
 use super::files::{self, as_text};
 use super::fortran::OMP_LIB_FOLDER;
 use super::target::{Target, Vendor};
 use super::toolkit::Toolkit;
-use super::{parallel, process};
+use super::{host_compilers, parallel, process};
+use crate::semantics::Memory;
+use crate::source::Language;
 
 // `FILES`, each a relative path with its bytes, and `CONTENT_HASH` over all of them.
 include!(concat!(env!("OUT_DIR"), "/runtime_files.rs"));
@@ -21,6 +23,9 @@ pub const SYSTEM_LIBRARIES: [&str; 5] = ["-lstdc++", "-lm", "-ldl", "-lrt", "-pt
 
 /// Starts the name of the runtime as a shared library.
 pub const SHARED_PREFIX: &str = "libofframp-";
+
+/// Starts the names that an object calls to allocate managed memory.
+pub const MANAGED_PREFIX: &str = "offramp_managed_";
 
 pub fn files() -> impl Iterator<Item = (&'static str, &'static [u8])> {
     FILES.iter().copied()
@@ -41,6 +46,7 @@ pub fn listed_flags(file: &str) -> Vec<String> {
 /// Says what is being done, when that takes long.
 pub type Progress = fn(std::fmt::Arguments);
 
+#[derive(Clone)]
 pub struct Runtime {
     root: String,
     pub progress: Progress,
@@ -57,17 +63,40 @@ impl Runtime {
         ["-isystem".into(), format!("{}/include", self.root)]
     }
 
+    /// What lets `std::string` keep its characters where kernels reach them.
+    pub fn string_flag(&self, memory: Memory) -> Option<String> {
+        (memory != Memory::Separate).then(|| format!("-isystem{}/managed/include", self.root))
+    }
+
+    /// Makes what an object allocates come from managed memory.
+    pub fn redirect_allocations(&self, object: &Path) -> Result<()> {
+        let object = std::path::absolute(object).cannot("find", object)?;
+        process::run(Command::new("sh").arg(format!("{}/managed/redirect.sh", self.root)).arg(object))
+    }
+
+    /// What such objects call, and the process's `malloc` and `free`.
+    pub fn managed_heap(&self, cache: &Cache, vendor: Vendor) -> Result<PathBuf> {
+        self.archive(cache, &["managed"], vendor, &[], None)
+    }
+
     /// The folder with offramp's Fortran modules, as the installed gfortran reads them, and with `openacc_lib.h`.
     pub fn fortran_modules(&self, cache: &Cache) -> Result<String> {
         let fill = |folder: &Path| {
             let mut own = files().filter_map(|(name, bytes)| Some((name.strip_prefix("fortran/")?, bytes)));
             own.try_for_each(|(name, bytes)| files::write(&folder.join(name), bytes))?;
             let modules = ["offramp_fortran.f90", "openacc.f90"];
-            process::run(Command::new("gfortran").current_dir(folder).arg("-fsyntax-only").args(modules))?;
+            process::run(
+                host_compilers::command(Language::Fortran).current_dir(folder).arg("-fsyntax-only").args(modules),
+            )?;
             let script = format!("{OMP_LIB_FOLDER}/complete.sh");
-            process::run(Command::new("sh").current_dir(folder).args([&script, OMP_LIB_FOLDER, "gfortran"]))
+            process::run(Command::new("sh").current_dir(folder).args([
+                &script,
+                OMP_LIB_FOLDER,
+                host_compilers::name(Language::Fortran),
+            ]))
         };
-        Ok(as_text(&cache.folder("modules", (CONTENT_HASH, cache::program_stamp("gfortran")), fill)?)?.to_owned())
+        Ok(as_text(&cache.folder("modules", (CONTENT_HASH, host_compilers::stamp(Language::Fortran)), fill)?)?
+            .to_owned())
     }
 
     pub fn device_include_flags(&self, simulated: bool) -> Vec<String> {
@@ -77,7 +106,7 @@ impl Runtime {
         flags
     }
 
-    fn simulator_include_flag(&self) -> String {
+    pub fn simulator_include_flag(&self) -> String {
         format!("-I{}/sim/include", self.root)
     }
 
@@ -119,7 +148,7 @@ impl Runtime {
         let part = folders[0].rsplit('/').next().unwrap_or_default();
         let compile = |source: &str, folder: &Path| {
             let object = folder.join(source.replace('/', "-")).with_extension("o");
-            let mut command = Command::new("g++");
+            let mut command = host_compilers::command(Language::Cxx);
             command.args(BUILD_FLAGS).args(vendor.spellings().runtime_flags).args(flags).args(self.include_flags());
             process::run(command.arg("-c").arg(Path::new(&self.root).join(source)).arg("-o").arg(&object))?;
             Ok(object)
@@ -132,8 +161,14 @@ impl Runtime {
             process::run(Command::new("ar").arg("rcs").arg(folder.join(NAME)).args(&objects))?;
             objects.iter().try_for_each(|object| std::fs::remove_file(object).cannot("remove", object))
         };
-        let key =
-            (CONTENT_HASH, BUILD_FLAGS, vendor.spellings().runtime_flags, flags, stamp, cache::program_stamp("g++"));
+        let key = (
+            CONTENT_HASH,
+            BUILD_FLAGS,
+            vendor.spellings().runtime_flags,
+            flags,
+            stamp,
+            host_compilers::stamp(Language::Cxx),
+        );
         match cache.folder(part, key, fill) {
             Err(Error::Reported) => Err(Error::Failed(format!(
                 "g++ could not build the runtime in `{}`; check it with `offramp doctor`",
@@ -149,7 +184,7 @@ pub fn shared(target: &Target, archives: &[PathBuf], below: &[String]) -> Result
     let imitated = if target.uses_toolkit() { String::new() } else { format!("-{}", target.vendor.name()) };
     let name = format!("{SHARED_PREFIX}{}{imitated}-{}.so", target.backend.name(), env!("CARGO_PKG_VERSION"));
     let fill = |folder: &Path| {
-        let mut command = Command::new("g++");
+        let mut command = host_compilers::command(Language::Cxx);
         // With versioned symbols, callers get these `omp_` and `acc_` routines even if libgomp was loaded first.
         command.args(["-shared", "-Wl,--default-symver,-Bsymbolic-functions,-z,nodelete"]);
         command.arg(format!("-Wl,-soname={name}"));

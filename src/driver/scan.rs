@@ -37,6 +37,8 @@ pub struct Scan {
     pub may_offload: bool,
     /// The system folders whose headers hold offload directives. The translator must read them as the user's.
     pub offloading_dirs: Vec<PathBuf>,
+    /// A file of the user's that includes `<execution>`.
+    pub parallel_algorithms: Option<PathBuf>,
     /// The files that were read.
     pub files: Vec<PathBuf>,
 }
@@ -81,6 +83,9 @@ pub fn scan(source: &Path, arguments: &Arguments) -> Scan {
             Some(_) => {}
         }
         for name in headers.into_iter().flatten() {
+            if name == "execution" && system_dir.is_none() {
+                scan.parallel_algorithms = Some(path.clone());
+            }
             pending.push((folder.join(name), system_dir));
             if searched.insert(name.to_owned()) {
                 pending.extend(dirs().map(|(dir, system)| (dir.join(name), system)));

@@ -2,10 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::arguments::{Arguments, Source};
 use super::cache::Cache;
+use super::config::{Config, Configs};
 use super::error::{Context, Error, Result};
 use super::macros::CachedCompiler;
 use super::modules::Modules;
@@ -35,11 +38,21 @@ pub struct Session<'a> {
     pub(super) runtime: Runtime,
     policy: Policy,
     report: Reporter<'a>,
+    /// Writes to standard output.
+    pub(super) print: fn(&str),
     start: Instant,
     /// The folder of offramp's Fortran modules, if a source is Fortran.
     modules: Option<String>,
+    pub(super) config: Arc<Config>,
+    shared: Rc<Shared>,
+}
+
+/// What the sessions for the sources of one command have in common.
+#[derive(Default)]
+struct Shared {
+    configs: RefCell<Configs>,
     defined: RefCell<Modules>,
-    has_kernels: Cell<bool>,
+    has_slowed_kernels: Cell<bool>,
 }
 
 /// A source file that the translator accepted.
@@ -55,24 +68,43 @@ impl<'a> Session<'a> {
         target: Target,
         policy: Policy,
         report: Reporter<'a>,
+        print: fn(&str),
         progress: Progress,
     ) -> Result<Self> {
         let cache = Cache::open()?;
         let runtime = Runtime::unpack(&cache, progress)?;
         arguments.has_fortran().then(machine::check_gfortran).transpose()?;
         let modules = arguments.has_fortran().then(|| runtime.fortran_modules(&cache)).transpose()?;
-        let (start, defined, has_kernels) = (Instant::now(), RefCell::default(), Cell::new(false));
-        Ok(Self { arguments, target, cache, runtime, policy, report, start, modules, defined, has_kernels })
+        let (start, config, shared) = (Instant::now(), Arc::default(), Rc::default());
+        Ok(Self { arguments, target, cache, runtime, policy, report, print, start, modules, config, shared })
+    }
+
+    /// With what the source's `offramp.toml` adds.
+    pub(super) fn for_source(&self, source: &Source) -> Result<Self> {
+        self.show_progress(source);
+        let config = self.shared.configs.borrow_mut().of_source(&source.path)?;
+        let mut policy = self.policy.over(&config.policy);
+        // `check` may pass over what a translation cannot.
+        policy.allowed.retain(|rule| rule.may_be_allowed());
+        Ok(Self {
+            arguments: self.arguments.with_defaults(&config.words)?,
+            target: self.target.clone(),
+            cache: self.cache.clone(),
+            runtime: self.runtime.clone(),
+            modules: self.modules.clone(),
+            shared: self.shared.clone(),
+            policy,
+            config,
+            ..*self
+        })
     }
 
     /// Whether a flag has cost the kernels so far nvcc's optimiser.
     pub fn has_slowed_kernels(&self) -> bool {
-        self.has_kernels.get()
-            && self.target.backend.toolkit() == Some(Vendor::Cuda)
-            && self.arguments.semantics().wraps_signed
+        self.shared.has_slowed_kernels.get()
     }
 
-    pub(super) fn show_progress(&self, source: &Source) {
+    fn show_progress(&self, source: &Source) {
         if self.start.elapsed() > PROGRESS_DELAY {
             let done = self.arguments.sources().take_while(|other| !std::ptr::eq(*other, source)).count();
             let total = self.arguments.sources().count();
@@ -84,9 +116,19 @@ impl<'a> Session<'a> {
     pub(super) fn host_flags(&self, language: Language) -> Vec<String> {
         let own = match &self.modules {
             Some(folder) if language == Language::Fortran => fortran::module_flags(folder),
-            _ => self.runtime.include_flags().into(),
+            _ => [self.runtime.include_flags().into(), self.library_flags()].concat(),
         };
         [own, flags::host(&self.arguments, language)].concat()
+    }
+
+    /// Where every file finds the vendor's headers, or the simulator's in their place.
+    pub(super) fn library_flags(&self) -> Vec<String> {
+        let mut flags = match self.target.backend.toolkit() {
+            Some(vendor) => Toolkit::find(vendor).map(|toolkit| toolkit.library_include_flags()).unwrap_or_default(),
+            None => vec![self.runtime.simulator_include_flag()],
+        };
+        flags.extend(self.runtime.string_flag(self.arguments.foreign.memory()));
+        flags
     }
 
     pub(super) fn translate(&self, path: &Path, language: Language, stem: &str, headers: Headers) -> Result<Accepted> {
@@ -109,24 +151,26 @@ impl<'a> Session<'a> {
     pub(super) fn translate_fortran(&self, path: &Path, stem: &str, may_stay: bool) -> Result<(Accepted, ModuleFacts)> {
         let arguments = &self.arguments;
         let host = CachedCompiler::new(&self.cache, Language::Fortran, arguments.flags.clone());
-        let known = self.defined.borrow();
+        let known = self.shared.defined.borrow();
         let earlier = Vec::from_iter(&known.summaries);
         let mut own = options::for_fortran(arguments, path, &host, &earlier);
         own.include_dirs.splice(..0, self.modules.iter().map(Into::into));
         (own.is_amd, own.may_stay) = (self.target.vendor == Vendor::Hip, may_stay);
         let cxx = CachedCompiler::new(&self.cache, Language::Cxx, Vec::new());
+        let mut limits = Arch::limits(&self.target.archs);
+        limits.semantics.memory = arguments.foreign.memory();
         let options = translate::Options {
             preprocess: preprocess::Options::without_flags(Language::Cxx, &cxx),
             models: Models { openmp: true, openacc: true },
             headers: Headers::All,
             stem: stem.to_owned(),
-            limits: Arch::limits(&self.target.archs),
+            limits,
             allowed: self.policy.allowed.clone(),
         };
         let (mut translation, facts) = translate::translate_fortran(path, &own, &options).cannot("read", path)?;
         host.finish().and(cxx.finish())?;
         drop(known);
-        if self.defined.borrow_mut().drop_known_faults(&facts, &mut translation.diagnostics) {
+        if self.shared.defined.borrow_mut().drop_known_faults(&facts, &mut translation.diagnostics) {
             translation.outcome = Outcome::Refused;
         }
         let accepted = self.accept(translation);
@@ -136,7 +180,7 @@ impl<'a> Session<'a> {
 
     /// For the sources that follow.
     pub(super) fn note_modules(&self, summaries: &[Summary], has_failed: bool) {
-        self.defined.borrow_mut().note(summaries, has_failed);
+        self.shared.defined.borrow_mut().note(summaries, has_failed);
     }
 
     /// Puts offramp's `omp_lib` ahead of gfortran's.
@@ -150,7 +194,11 @@ impl<'a> Session<'a> {
             Outcome::Refused => return Err(Error::Reported),
             Outcome::Unchanged => None,
             Outcome::Translated(mut output) => {
-                self.has_kernels.set(self.has_kernels.get() || !output.kernels.is_empty());
+                let is_slowed =
+                    self.target.backend.toolkit() == Some(Vendor::Cuda) && self.arguments.semantics().wraps_signed;
+                if is_slowed && !output.kernels.is_empty() && !self.arguments.is_quiet() {
+                    self.shared.has_slowed_kernels.set(true);
+                }
                 output.files.extend(vendor_names::header(&output, &self.target));
                 Some(output)
             }
@@ -200,9 +248,12 @@ impl<'a> Session<'a> {
 
     /// Shows the diagnostics, and fails if one is an error or is denied.
     pub(super) fn diagnose(&self, sources: &SourceMap, mut diagnostics: Vec<Diagnostic>) -> Result<()> {
+        let is_excluded = |found: &Diagnostic| self.config.excludes_file(&sources.file(found.span.file).path);
+        diagnostics.retain(|found| found.severity == Severity::Error || !is_excluded(found));
         for diagnostic in diagnostics.iter_mut().filter(|diagnostic| self.policy.denies(diagnostic.rule)) {
             diagnostic.severity = Severity::Error;
         }
+        diagnostics.retain(|found| found.severity != Severity::Warning || !self.arguments.is_quiet());
         (self.report)(sources, &diagnostics);
         if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
             return Err(Error::Reported);

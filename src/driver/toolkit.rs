@@ -7,7 +7,8 @@ use std::sync::OnceLock;
 use super::error::{Error, Result};
 use super::files::as_text;
 use super::target::Vendor;
-use super::{cache, process};
+use super::{cache, host_compilers, process};
+use crate::source::Language;
 
 /// How a vendor's toolkit is laid out. Folders are relative to the parent of the compiler's `bin`.
 pub struct Layout {
@@ -121,6 +122,8 @@ impl Toolkit {
         let is_system = |root: &PathBuf| root == Path::new("/usr");
         let others = layout.roots().filter(|_| !near().any(|root| is_system(&root)));
         toolkit.roots = near().filter(|root| !is_system(root)).chain(others).collect();
+        let beside: Vec<_> = toolkit.roots.iter().flat_map(|root| sdk_folders(root)).collect();
+        toolkit.roots.extend(beside);
         Ok(toolkit)
     }
 
@@ -139,6 +142,8 @@ impl Toolkit {
         let mut command = Command::new(&self.compiler);
         if self.vendor == Vendor::Hip {
             command.env("HIP_PLATFORM", "amd");
+        } else if let Some(chosen) = host_compilers::chosen(Language::Cxx) {
+            command.args(["-ccbin", chosen]);
         }
         command
     }
@@ -160,6 +165,32 @@ impl Toolkit {
         Ok(vec!["-isystem".into(), as_text(&folder)?.into()])
     }
 
+    /// The folders of its headers and its libraries'. They come after the system's, since a prefix may hold anything.
+    pub fn library_include_flags(&self) -> Vec<String> {
+        let layout = Layout::of(self.vendor);
+        let folders = self.roots.iter().flat_map(|root| layout.include_dirs.iter().map(|dir| root.join(dir)));
+        folders
+            .filter(|folder| folder.is_dir())
+            .filter_map(|folder| Some(format!("-idirafter{}", folder.to_str()?)))
+            .collect()
+    }
+
+    /// The words that link `libNAME`, if the toolkit or the system has it.
+    pub fn library(&self, name: &str) -> Result<Option<Vec<String>>> {
+        let (shared, archive) = (format!("lib{name}.so"), format!("lib{name}.a"));
+        let layout = Layout::of(self.vendor);
+        let folders = || self.roots.iter().flat_map(|root| layout.library_dirs.iter().map(|dir| root.join(dir)));
+        let file_in = |folder: &Path| versioned(folder, &shared).or_else(|| versioned(folder, &archive));
+        if let Some((file, folder)) = folders().find_map(|folder| Some((file_in(&folder)?, folder))) {
+            return library_by_path(&folder, &file).map(Some);
+        }
+        // A stub stands for the driver's library, and must not be found at run time.
+        match folders().map(|folder| folder.join("stubs").join(&shared)).find(|stub| stub.exists()) {
+            Some(stub) => Ok(Some(vec![as_text(&stub)?.into()])),
+            None => Ok(is_on_system(&shared).then(|| vec![format!("-l{name}")])),
+        }
+    }
+
     /// Libraries go by path: `-L` on a conda prefix would swap in its libstdc++ too.
     ///
     /// A kernel can be launched only by the copy of the vendor's library that it was registered with. So a shared
@@ -168,12 +199,7 @@ impl Toolkit {
         let layout = Layout::of(self.vendor);
         let name = if is_shared { layout.shared_library } else { layout.library };
         let folder = self.folder_with(layout.library_dirs, layout.library);
-        // Python's wheels have the file only under its versioned name.
-        let versioned = |folder: &Path| {
-            let names = folder.read_dir().ok()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
-            names.filter(|found| found.starts_with(name)).min()
-        };
-        match folder.and_then(|folder| Some((versioned(&folder)?, folder))) {
+        match folder.and_then(|folder| Some((versioned(&folder, name)?, folder))) {
             Some((name, folder)) => library_by_path(&folder, &name),
             None => Ok(vec![format!("-l:{name}")]),
         }
@@ -187,10 +213,26 @@ impl Toolkit {
         if let Some(folder) = self.folder_with(&LIBOMP_DIRS, "libomp.so") {
             return library_by_path(&folder, "libomp.so");
         }
-        let answer = process::ask(Command::new("gcc").arg("-print-file-name=libomp.so.5"));
-        let is_installed = answer.is_some_and(|answer| answer.stdout.starts_with(b"/"));
-        Ok(vec![if is_installed { "-l:libomp.so.5" } else { "-lgomp" }.into()])
+        Ok(vec![if is_on_system("libomp.so.5") { "-l:libomp.so.5" } else { "-lgomp" }.into()])
     }
+}
+
+/// NVIDIA's HPC SDK keeps the libraries for `cuda/12.6` in `math_libs/12.6` and `comm_libs/12.6/nccl`.
+fn sdk_folders(root: &Path) -> Vec<PathBuf> {
+    let Some((sdk, version)) = root.ancestors().nth(2).zip(root.file_name()) else { return Vec::new() };
+    let (math, comm) = (sdk.join("math_libs").join(version), sdk.join("comm_libs").join(version));
+    [math, comm.join("nccl"), comm.join("nvshmem")].into_iter().filter(|folder| folder.is_dir()).collect()
+}
+
+/// Python's wheels have a shared library only under its versioned name.
+fn versioned(folder: &Path, name: &str) -> Option<String> {
+    let names = folder.read_dir().ok()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+    names.filter(|found| found.starts_with(name)).min()
+}
+
+fn is_on_system(file: &str) -> bool {
+    let answer = process::ask(host_compilers::command(Language::Cxx).arg(format!("-print-file-name={file}")));
+    answer.is_some_and(|answer| answer.stdout.starts_with(b"/"))
 }
 
 fn library_by_path(folder: &Path, name: &str) -> Result<Vec<String>> {

@@ -47,7 +47,7 @@ pub fn hoist(program: &Program, survey: Option<&Survey>) -> Splices {
     splices
 }
 
-/// Device code can do nothing else with a container, so its size stays as it is.
+/// Device code cannot resize a container.
 fn sizes(program: &Program, region: StmtId) -> Vec<ExprId> {
     let is_path = |expr: ExprId| match program[expr].kind {
         ExprKind::Member { base, arrow, .. } => !arrow || matches!(program[base].kind, ExprKind::This),

@@ -46,8 +46,9 @@ mod tests;
 mod variable;
 mod views;
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Semantics};
 use crate::diagnostic::Diagnostic;
+use crate::semantics::Memory;
 use crate::syntax::Program;
 use directives::in_unread_code;
 use planner::Planner;
@@ -80,9 +81,10 @@ pub fn plan(program: &Program, survey: Option<&Survey>, options: &Options, diagn
         diagnostics.push(in_unread_code(program, unread));
         return Plan::default();
     }
+    let memory = options.semantics.memory.of_file(&program.directives);
     let analyse = || {
         let mut analysis = Analysis::new(program, survey.map(|survey| &survey.sites));
-        analysis.semantics = options.semantics;
+        analysis.semantics = Semantics { memory, ..options.semantics };
         analysis
     };
     let mut analysis = analyse();
@@ -97,6 +99,10 @@ pub fn plan(program: &Program, survey: Option<&Survey>, options: &Options, diagn
     planner.note_host_instances();
     for index in 0..program.directives.len() {
         planner.host_directive(index);
+    }
+    if memory == Memory::Unified {
+        planner.plan.unified_memory =
+            planner.plan.unified_memory.or(program.directives.iter().position(concerns_device));
     }
     planner.list_members();
     planner.host_updates();

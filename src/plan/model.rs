@@ -58,7 +58,7 @@ pub struct Plan {
     pub host_atomics: Vec<(StmtId, Atomic)>,
     /// Steps of host loops that are spelt with `+=` or `-=` there.
     pub host_steps: Vec<(ExprId, Update)>,
-    /// The directive that requires unified memory.
+    /// The directive that requires unified memory, or the first one if a flag does.
     pub unified_memory: Option<usize>,
     /// Device code calls into other files or can be called from them.
     pub relocatable: bool,

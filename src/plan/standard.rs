@@ -193,6 +193,7 @@ impl Nesting {
             }
             ";" => {}
             _ if !is_outline => return,
+            ":" if matches!(&self.head[..], [word] if ["public", "protected", "private"].contains(&&*word.text)) => {}
             word => {
                 if word == "(" && !self.has_parameters {
                     let found = self.declaration(lexeme.span.start);

@@ -5,6 +5,7 @@
 mod attributes;
 mod combined;
 mod levels;
+mod memory;
 #[cfg(test)]
 mod tests;
 
@@ -17,3 +18,4 @@ pub use levels::{
     Levels, Parallelism, RoutineLevel, asserts_independence, leaves_lanes, may_nest, parallelism, restricts_order,
     routine_level, shares_loops,
 };
+pub use memory::Memory;

@@ -16,6 +16,7 @@ AllocationRef storage_of_pointer(const Table &table, const Piece &piece) {
 
 // Kernels that are still queued keep the old value, and later ones wait for the new.
 void write(Op &op, const char *name, const AllocationRef &holder, Address pointer, Address value) {
+  if (holder->is_managed) return;
   touch(op, holder);
   after_uses(op, *holder);
   op.work.write_pointer(name, *holder, pointer, value);
@@ -67,7 +68,7 @@ AllocationRef stand_in(Op &op, Address container, int depth) {
 // The array may have been allocated since its descriptor was mapped.
 void copy_bounds(Op &op, const Piece &piece, const AllocationRef &holder) {
   const Range bounds{piece.pointer + sizeof(Address), piece.pointer + piece.descriptor_bytes};
-  if (!holder->host.contains(bounds)) return;
+  if (holder->is_managed || !holder->host.contains(bounds)) return;
   after_uses(op, *holder);
   op.work.copy(Move::ToDevice, piece.name, *holder, bounds);
   holder->ready = op.work.mark();
@@ -81,6 +82,7 @@ void attach_piece(Op &op, Piece &piece, std::uint64_t pass) {
   const bool was_attached = old != holder->attachments.end();
   if (was_attached && old->second.visit == pass) return;
   const AllocationRef target = piece.entry ? piece.entry->allocation : stand_in(op, piece.base, 0);
+  if (holder->is_managed && (!target || target->is_managed)) return;
   if (!target) {
     // With nothing to attach to, an OpenMP pointer has the host's value.
     if (op.model == OFFRAMP_OPENACC) return;
@@ -128,7 +130,7 @@ void make_links_last(Op &op) {
     if (!piece.linked || !piece.counted || table.containing(piece.pointer)) continue;
     if (!piece.pointer_container && !is_global(table, piece.pointer)) continue;
     Link &link = table.links.at(piece.pointer);
-    if (link.lasting != piece.entry.get()) piece.entry->links.push_back(piece.pointer);
+    if (link.lasting != piece.entry.get() && !piece.is_managed()) piece.entry->links.push_back(piece.pointer);
     link.lasting = piece.entry.get();
   }
 }

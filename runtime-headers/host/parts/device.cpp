@@ -77,6 +77,7 @@ Device::Device(const Site &site, int device_number) : number(device_number), lim
     say(site, "warning: LIBOMPTARGET_STACK_SIZE has no effect before ROCm 5.3, and recursion has 16 KiB of stack");
   check(site, GPU(GetDeviceProperties)(&properties, number), action);
   default_shared_bytes = attribute(vendor::shared_bytes);
+  shares_managed_memory = attribute(vendor::concurrent_managed_access);
   limits.device = number;
   limits.warp_size = attribute(vendor::warp_size);
   limits.multiprocessors = attribute(vendor::multiprocessors);

@@ -35,6 +35,8 @@ struct Device {
   const int number;
   offramp_limits limits;
   size_t default_shared_bytes;
+  // Whether the host may touch managed memory while a kernel runs. Only then can it be prefetched.
+  bool shares_managed_memory;
   vendor::Properties properties;
   Pool pool;
   PinnedPool pinned;

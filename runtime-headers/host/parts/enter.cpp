@@ -191,6 +191,8 @@ void copy_in(Op &op, std::uint64_t pass) {
   const Allocation *into = nullptr;
   for (const Piece &piece : op.pieces) {
     if (!piece.has(OFFRAMP_TO) || !piece.entry || !is_sized(piece)) continue;
+    // A region's clauses mostly repeat those of a data directive, and there is no count to tell.
+    if (piece.is_managed() && !op.is_region) prefetch(op, Move::Prefetch, piece);
     if (piece.entry->birth != pass && !piece.has(OFFRAMP_ALWAYS)) continue;
     if (piece.rows > 1) {
       const Range span{piece.host.begin, piece.host.end + (piece.rows - 1) * piece.pitch};

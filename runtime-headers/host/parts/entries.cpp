@@ -138,7 +138,7 @@ void fail_absent(const Op &op, const char *name, Range host) {
 bool associate(Op &op, Range host, Address device) {
   {
     Lock lock(op.device->table.mutex);
-    if (EntryRef old = op.device->table.first_overlapping(host))
+    if (EntryRef old = op.device->table.first_mapped(host))
       return old->lifetime == Lifetime::Associated && old->host.begin == host.begin && old->host.contains(host) &&
              host.begin + old->allocation->offset == device;
     auto allocation = std::make_shared<Allocation>(host, device, nullptr, Block{});

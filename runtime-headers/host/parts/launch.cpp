@@ -200,6 +200,7 @@ void offramp_launch(offramp_op *op, const char *name, int line, const void *kern
     return GPU(LaunchKernel)(kernel, dim3(grid.x, grid.y, grid.z), dim3(block.x, block.y, block.z), arguments,
                              dynamic_shared_bytes, stream.handle);
   };
+  const ManagedLaunch managed(*op);
   const GPU(Event_t) start = profile::start_timing(site, stream);
   check(site, with_room(site, device, launch), "launch", name);
   if (start) profile::count_launch(op->site, site, kernel, stream, start, teams, threads);

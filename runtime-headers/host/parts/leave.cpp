@@ -4,6 +4,7 @@
 namespace offramp_host {
 
 void update_rows(Op &op, Move move, const Piece &piece, const Allocation &allocation, Range span) {
+  if (allocation.is_managed) return;
   auto pointer = allocation.attachments.upper_bound(span.begin - sizeof(Address));
   const bool meets_pointer = pointer != allocation.attachments.end() && pointer->first < span.end;
   if (piece.rows > 1 && piece.pitch >= piece.host.bytes() && !meets_pointer) {
@@ -35,7 +36,9 @@ template <class Leaves> void copy_back(Op &op, unsigned skipped, Leaves leaves) 
   for (const Piece &piece : op.pieces) {
     const Address end = piece.host.end + (piece.rows - 1) * piece.pitch;
     if (!piece.counted || !piece.has(OFFRAMP_FROM) || end <= std::max(copied, piece.host.begin)) continue;
-    if (piece.has(skipped) || (!leaves(*piece.entry) && !piece.has(OFFRAMP_ALWAYS))) continue;
+    // As below, and there is no count to tell whether it leaves.
+    if (piece.is_managed() && !op.is_region) after_uses(op, *piece.entry->allocation);
+    if (piece.is_managed() || piece.has(skipped) || (!leaves(*piece.entry) && !piece.has(OFFRAMP_ALWAYS))) continue;
     const Range host{std::max(copied, piece.host.begin), end};
     touch(op, piece.entry->allocation);
     // Data that leaves the device while a queue still works on it is a fault of the program, which waiting mends.
@@ -89,6 +92,7 @@ void find_for_exit(Op &op, Piece &piece) {
   }
   piece.counted = piece.entry != nullptr;
   piece.attached = piece.pointer && (piece.entry || piece.role == Role::Attach);
+  if (piece.is_managed()) op.device->table.end_lasting_link(piece.pointer, *piece.entry);
 }
 
 void update(Op &op, const Piece &piece) {
@@ -103,6 +107,8 @@ void update(Op &op, const Piece &piece) {
     return;
   }
   touch(op, entry->allocation);
+  if (entry->allocation->is_managed)
+    return prefetch(op, piece.has(OFFRAMP_TO) ? Move::Prefetch : Move::PrefetchBack, piece);
   if (piece.has(OFFRAMP_TO)) update_rows(op, Move::ToDevice, piece, *entry->allocation, span);
   if (piece.has(OFFRAMP_FROM)) update_rows(op, Move::ToHost, piece, *entry->allocation, span);
 }

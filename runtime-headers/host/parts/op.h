@@ -59,6 +59,7 @@ struct Piece {
   bool counted = false, attached = false, linked = false;
 
   bool has(unsigned flag) const { return flags & flag; }
+  bool is_managed() const { return entry && entry->allocation->is_managed; }
   Footprint footprint() const { return {host, spacing.get()}; }
 };
 
@@ -186,10 +187,36 @@ void plan_return(Op &op);
 // Undoes offramp_enter.
 void plan_leave(Op &op);
 
+// ---- managed_ops.cpp ----
+
+void prefetch(Op &op, Move move, const Piece &piece);
+
+// Stands around a launch, without the lock. A pointer in managed memory has no device copy to attach, so one that leads
+// to mapped data holds the device's address for just as long as a kernel runs. The host waits for such a kernel, and
+// for all on a device that does not share managed memory.
+class ManagedLaunch {
+public:
+  explicit ManagedLaunch(Op &of);
+  ManagedLaunch(const ManagedLaunch &) = delete;
+  ~ManagedLaunch();
+
+private:
+  struct Redirection {
+    Address pointer, host, device;
+  };
+
+  Op &op;
+  std::unique_lock<std::mutex> turn;
+  std::vector<Redirection> redirections;
+};
+
 // ---- probe.cpp ----
 
 // Takes the lock. Cancels the copy back of each OFFRAMP_IF_CHANGED piece that the device has left as it was.
 void drop_unchanged(Op &op);
+
+// Needs no lock. The device memory of the allocation or, of managed memory, that of the object at `host`, if any.
+bool find_extent(const Allocation &allocation, Address host, void **device_begin, void **device_end);
 
 // ---- results.cpp ----
 

@@ -124,7 +124,7 @@ int acc_is_present(void *data, size_t bytes) {
 
 void *acc_hostptr(void *device) {
   const RoutineOp op(OFFRAMP_OPENACC, __func__);
-  if (!complete_items(*op)) return device;
+  if (!complete_items(*op) || ManagedHeap::owns(address_of(device))) return device;
   Lock lock(op->device->table.mutex);
   for (const auto &listed : op->device->table.entries) {
     const Address host = address_of(device) - listed.second->allocation->offset;

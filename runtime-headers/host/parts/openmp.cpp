@@ -188,8 +188,9 @@ int omp_target_is_present(const void *ptr, int device_num) noexcept {
   return omp_get_mapped_ptr(ptr, device_num) != nullptr;
 }
 
-int omp_target_is_accessible(const void *, size_t, int device_num) noexcept {
+int omp_target_is_accessible(const void *ptr, size_t, int device_num) noexcept {
   if (!is_valid(__func__, device_num)) return false;
+  if (ManagedHeap::owns(address_of(ptr))) return true;
   return is_host(device_num) || open_device(routine(__func__), device_num).reaches_host_memory(routine(__func__));
 }
 

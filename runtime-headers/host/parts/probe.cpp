@@ -16,8 +16,19 @@ AllocationRef allocation_at(Op &op, Address device) {
     if (found && found != entry.allocation) return nullptr;
     found = entry.allocation;
   }
+  if (!found && ManagedHeap::owns(device)) found = op.device->table.managed->allocation;
   if (found) touch(op, found);
   return found;
+}
+
+bool is_readable(Op &op, Range device) {
+  // A member of what a null pointer leads to.
+  constexpr Address near_null = 1 << 20;
+  if (memory_is_unified()) return device.begin >= near_null;
+  const AllocationRef allocation = allocation_at(op, device.begin);
+  void *begin, *end;
+  return allocation && find_extent(*allocation, device.begin, &begin, &end) &&
+         Range{address_of(begin), address_of(end)}.contains(device);
 }
 
 // What the device holds of a piece, and where that has attached pointers.
@@ -28,6 +39,13 @@ struct Sighting {
 };
 
 } // namespace
+
+bool find_extent(const Allocation &allocation, Address host, void **device_begin, void **device_end) {
+  const Range extent = allocation.is_managed ? managed_object(host) : allocation.host;
+  *device_begin = pointer_to(extent.begin + allocation.offset);
+  *device_end = pointer_to(extent.end + allocation.offset);
+  return !allocation.is_managed || !extent.empty();
+}
 
 void drop_unchanged(Op &op) {
   std::vector<Sighting> sightings;
@@ -60,21 +78,21 @@ using namespace offramp_host;
 
 void *offramp_device_extent(offramp_op *op, offramp_address device, void **device_begin, void **device_end) {
   const AllocationRef allocation = complete_items(*op) ? allocation_at(*op, address_of(device)) : nullptr;
-  if (!allocation) return nullptr;
-  *device_begin = pointer_to(allocation->host.begin + allocation->offset);
-  *device_end = pointer_to(allocation->host.end + allocation->offset);
+  if (!allocation || !find_extent(*allocation, address_of(device), device_begin, device_end)) return nullptr;
   return pointer_to(address_of(device) - allocation->offset);
 }
 
 int offramp_fetch(offramp_op *op, void *host, offramp_address device, offramp_size bytes) {
-  if (!complete_items(*op)) return false;
+  if (!complete_items(*op) && !op->device) return false;
   const Range wanted{address_of(device), address_of(device) + bytes};
   const auto &scratch = op->work.scratch;
-  if (std::none_of(scratch.begin(), scratch.end(), [&](const Block &block) { return block.used.contains(wanted); })) {
-    const AllocationRef allocation = allocation_at(*op, wanted.begin);
-    if (!allocation ||
-        !allocation->host.contains(Range{wanted.begin - allocation->offset, wanted.end - allocation->offset}))
-      return false;
+  const auto holds_it = [&](const Block &block) { return block.used.contains(wanted); };
+  if (std::none_of(scratch.begin(), scratch.end(), holds_it) && !is_readable(*op, wanted)) return false;
+  if (memory_is_unified() && !vendor::has_allocated(pointer_to(wanted.begin))) {
+    op->work.flush();
+    op->work.stream->synchronize(op->site);
+    std::memcpy(host, pointer_to(wanted.begin), bytes);
+    return true;
   }
   op->work.add({Move::Look, "a value that the launch depends on", address_of(host), wanted.begin, bytes});
   op->work.await();

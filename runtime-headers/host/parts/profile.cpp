@@ -128,6 +128,8 @@ const char *direction_of(Move move) {
   case Move::OnDevice:
   case Move::ToPeer: return "device to device";
   case Move::Pointer: return "attach";
+  case Move::Prefetch: return "prefetch";
+  case Move::PrefetchBack: return "prefetch back";
   case Move::Zero:
   case Move::Look:
   case Move::Slot: break;
@@ -142,6 +144,7 @@ void count_launch(const Site &directive, const Site &kernel, const void *handle,
     row.threads = threads;
     row.handles.insert(handle);
     totals.launches++;
+    totals.handles.insert(handle);
   });
 }
 

@@ -49,6 +49,7 @@ struct Totals {
 struct DirectiveTotals {
   size_t launches = 0, bytes_to_device = 0, bytes_to_host = 0;
   double kernel_milliseconds = 0, copy_milliseconds = 0;
+  std::set<const void *> handles;
 };
 
 // One launch or copy on the timeline.
@@ -72,7 +73,9 @@ void report(const Results &results, const char *setting);
 // ---- profile_counters.cpp: what only the simulator can count ----
 
 void print_counters(const std::map<Key, Totals> &kernels);
+void print_migration(const std::map<Key, DirectiveTotals> &directives);
 // Each field follows a comma.
 void write_counters(std::FILE *out, const Totals &kernel);
+void write_migration(std::FILE *out, const DirectiveTotals &directive);
 
 } // namespace offramp_host::profile

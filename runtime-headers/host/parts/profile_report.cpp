@@ -28,6 +28,7 @@ void print_table(const Results &results) {
     print_place(key);
   }
   print_counters(results.kernels);
+  print_migration(results.directives);
   std::fprintf(stderr, "\n%10s %12s %12s %16s  variable\n", "copies", "ms", "bytes", "direction");
   for (const auto &[key, totals] : results.transfers) {
     std::fprintf(stderr, "%10zu %12.3f %12zu %16s", totals.count, totals.milliseconds, totals.bytes, key.direction);
@@ -80,6 +81,7 @@ void write_fields(std::FILE *out, const Key &, const DirectiveTotals &totals) {
   std::fprintf(out, "\"launches\": %zu, \"kernel_nanoseconds\": %lld, \"copy_nanoseconds\": %lld, ", totals.launches,
                nanoseconds(totals.kernel_milliseconds), nanoseconds(totals.copy_milliseconds));
   std::fprintf(out, "\"bytes_to_device\": %zu, \"bytes_to_host\": %zu", totals.bytes_to_device, totals.bytes_to_host);
+  write_migration(out, totals);
 }
 
 void write_fields(std::FILE *out, const Key &key, const Totals &totals) {

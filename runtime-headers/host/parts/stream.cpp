@@ -82,6 +82,19 @@ void add_latest(std::vector<MarkRef> &marks, const MarkRef &mark) {
 Stream::Stream(const Site &site, int on_device) : device(on_device) {
   select_device(site, device);
   check(site, GPU(StreamCreateWithFlags)(&handle, GPU(StreamDefault)), "create a stream");
+  while (!newest.compare_exchange_weak(older, this)) {
+  }
+}
+
+bool Stream::any_is_busy() {
+  for (const Stream *stream = newest; stream; stream = stream->older)
+    if (stream->issued > stream->completed) return true;
+  return false;
+}
+
+void Stream::finish_all(const Site &site) {
+  for (Stream *stream = newest; stream; stream = stream->older)
+    if (stream->issued > stream->completed) stream->synchronize(site);
 }
 
 void Stream::synchronize(const Site &site) {

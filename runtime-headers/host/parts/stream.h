@@ -57,6 +57,10 @@ class Stream {
 public:
   Stream(const Site &site, int on_device);
 
+  // Whether any stream holds a mark that is not known to be done. It takes no lock.
+  static bool any_is_busy();
+  static void finish_all(const Site &site);
+
   void synchronize(const Site &site);
   bool poll(const Site &site);
   // Work queued from now on starts after `mark`. Returns whether that put anything in the stream.
@@ -75,6 +79,9 @@ private:
 
   void reached(std::uint64_t sequence);
   GPU(Event_t) take_event(const Site &site);
+
+  static inline std::atomic<Stream *> newest{nullptr};
+  Stream *older = nullptr;
 
   std::mutex issuing; // Keeps sequence numbers in the stream's order.
   std::condition_variable issued_one;

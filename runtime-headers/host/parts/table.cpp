@@ -10,6 +10,14 @@ Allocation::~Allocation() {
     pool->retire(block);
 }
 
+Table::Table() {
+  managed->host = {0, UINTPTR_MAX};
+  managed->name = "managed memory";
+  managed->lifetime = Lifetime::Associated;
+  managed->allocation = std::make_shared<Allocation>(managed->host, 0, nullptr, Block{});
+  managed->allocation->is_managed = true;
+}
+
 void Table::insert(const EntryRef &entry) {
   entries.emplace(entry->host.begin, entry);
   if (entry->spacing) spaced.emplace(entry->host.begin, entry);
@@ -18,12 +26,7 @@ void Table::insert(const EntryRef &entry) {
 void Table::remove(const EntryRef &entry) {
   entry->removed = true;
   for (Address base : entry->bases) bases.erase({base, entry->host.begin});
-  for (Address pointer : entry->links) {
-    auto link = links.find(pointer);
-    if (link == links.end() || link->second.lasting != entry.get()) continue;
-    link->second.lasting = nullptr;
-    drop_link_if_unused(pointer);
-  }
+  for (Address pointer : entry->links) end_lasting_link(pointer, *entry);
   auto &attachments = entry->allocation->attachments;
   attachments.erase(attachments.lower_bound(entry->host.begin), attachments.lower_bound(entry->host.end));
   spaced.erase(entry->host.begin);
@@ -38,8 +41,13 @@ bool Table::add_base(const EntryRef &entry, Address base) {
 
 EntryRef Table::containing(Address address) const { return first_overlapping(Range{address, address + 1}); }
 
-// Of the entries that start earlier, only the last can reach it, unless they have gaps.
 EntryRef Table::first_overlapping(Footprint wanted) const {
+  const EntryRef entry = first_mapped(wanted);
+  return !entry && ManagedHeap::owns(wanted.span.begin) ? managed : entry;
+}
+
+// Of the entries that start earlier, only the last can reach it, unless they have gaps.
+EntryRef Table::first_mapped(Footprint wanted) const {
   for (auto next = spaced.begin(); next != spaced.end() && next->first <= wanted.span.begin; ++next)
     if (next->second->footprint().meets(wanted)) return next->second;
   auto next = entries.upper_bound(wanted.span.begin);
@@ -67,7 +75,7 @@ EntryRef Table::match(Address pointer) const {
 AllocationRef Table::allocation_around(Address base, Range range) const {
   auto part = bases.lower_bound({base, 0});
   EntryRef entry = part != bases.end() && part->first == base ? entries.at(part->second) : containing(base);
-  return entry && entry->allocation->host.contains(range) ? entry->allocation : nullptr;
+  return entry && entry != managed && entry->allocation->host.contains(range) ? entry->allocation : nullptr;
 }
 
 std::pair<const Entry *, const Entry *> Table::scattered_members(Address container) const {
@@ -91,6 +99,13 @@ void Table::drop_link_if_unused(Address pointer) {
   if (link->second.open || link->second.lasting) return;
   holders.erase({link->second.container, pointer});
   links.erase(link);
+}
+
+void Table::end_lasting_link(Address pointer, const Entry &entry) {
+  auto link = links.find(pointer);
+  if (link == links.end() || link->second.lasting != &entry) return;
+  link->second.lasting = nullptr;
+  drop_link_if_unused(pointer);
 }
 
 void Table::note_departure(Range range, const MarkRef &mark) {

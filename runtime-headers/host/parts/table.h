@@ -2,6 +2,7 @@
 #pragma once
 
 #include "footprint.h"
+#include "managed.h"
 #include "pool.h"
 
 #include <set>
@@ -29,7 +30,8 @@ struct Allocation {
   const Address offset; // Device address minus host address.
   Pool *const pool;     // Null if the program owns the memory.
   const Block block;
-  bool quiet = false; // No queued work can use it, even through a pointer.
+  bool is_managed = false; // It stands for all of the managed heap.
+  bool quiet = false;      // No queued work can use it, even through a pointer.
 
   MarkRef ready;             // Follows the copy-in and the last change to a pointer.
   std::vector<MarkRef> uses; // Follow the asynchronous work that named it.
@@ -88,6 +90,8 @@ struct Global {
 
 class Table {
 public:
+  Table();
+
   // Starts a pass over the items of a directive.
   std::uint64_t next_pass() { return ++passes; }
 
@@ -98,6 +102,8 @@ public:
 
   EntryRef containing(Address address) const;
   EntryRef first_overlapping(Footprint wanted) const;
+  // The same, but never `managed`.
+  EntryRef first_mapped(Footprint wanted) const;
   // The entry for a pointer's value: one that contains it, has it as base, ends at it, or has a base before it.
   EntryRef match(Address pointer) const;
   // The allocation that holds other parts of the object at `base` and has room for `range`.
@@ -107,10 +113,14 @@ public:
 
   bool has_holders(Address container) const;
   void drop_link_if_unused(Address pointer);
+  void end_lasting_link(Address pointer, const Entry &entry);
 
   // A copy back to `range` is under way until `mark`.
   void note_departure(Range range, const MarkRef &mark);
   void departures_in(Range range, std::vector<MarkRef> &marks) const;
+
+  // What a search finds for managed memory, which is present at its own address. It is not among the `entries`.
+  const EntryRef managed = std::make_shared<Entry>();
 
   std::mutex mutex;
   std::map<Address, EntryRef> entries;

@@ -5,8 +5,9 @@
 
 namespace offramp_host {
 
-// A Look is a copy to the host for the runtime's own use. The profile leaves it out.
-enum class Move { ToDevice, ToHost, OnDevice, ToPeer, Zero, Pointer, Slot, Look };
+// A Look is a copy to the host for the runtime's own use. The profile leaves it out. A prefetch moves
+// managed memory, whose address is both `to` and `from`.
+enum class Move { ToDevice, ToHost, OnDevice, ToPeer, Zero, Pointer, Slot, Look, Prefetch, PrefetchBack };
 
 struct Transfer {
   Move move;

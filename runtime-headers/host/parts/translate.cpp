@@ -89,7 +89,9 @@ void *offramp_translate(offramp_op *op, offramp_address host, const char *requir
 int offramp_extent(offramp_op *op, offramp_address host, void **device_begin, void **device_end) {
   const AllocationRef allocation = complete_items(*op) ? allocation_of(*op, address_of(host)) : nullptr;
   if (!allocation) return false;
-  *device_begin = pointer_to(allocation->host.begin + allocation->offset);
-  *device_end = pointer_to(allocation->host.end + allocation->offset);
-  return true;
+  // The base of a section may lie outside its object.
+  const auto is_section = [&](const Piece &piece) { return piece.base == address_of(host) && !piece.host.empty(); };
+  const auto section = std::find_if(op->pieces.begin(), op->pieces.end(), is_section);
+  return find_extent(*allocation, section == op->pieces.end() ? address_of(host) : section->host.begin, device_begin,
+                     device_end);
 }

@@ -35,6 +35,7 @@ constexpr auto multiprocessors = hipDeviceAttributeMultiprocessorCount;
 constexpr auto threads_per_multiprocessor = hipDeviceAttributeMaxThreadsPerMultiProcessor;
 constexpr auto shared_bytes = hipDeviceAttributeMaxSharedMemoryPerBlock;
 constexpr auto shared_bytes_opted_in = shared_bytes;
+constexpr auto concurrent_managed_access = hipDeviceAttributeConcurrentManagedAccess;
 constexpr size_t largest_stack = size_t{128} << 10;
 using Properties = hipDeviceProp_t;
 #else
@@ -46,6 +47,7 @@ constexpr auto multiprocessors = cudaDevAttrMultiProcessorCount;
 constexpr auto threads_per_multiprocessor = cudaDevAttrMaxThreadsPerMultiProcessor;
 constexpr auto shared_bytes = cudaDevAttrMaxSharedMemoryPerBlock;
 constexpr auto shared_bytes_opted_in = cudaDevAttrMaxSharedMemoryPerBlockOptin;
+constexpr auto concurrent_managed_access = cudaDevAttrConcurrentManagedAccess;
 constexpr size_t largest_stack = size_t{512} << 10;
 using Properties = cudaDeviceProp;
 #endif
@@ -112,6 +114,30 @@ inline GPU(Error_t) allocate_pinned(void **pointer, size_t bytes) {
 #endif
 }
 
+// Moves managed memory to a device, or to the host for -1.
+inline GPU(Error_t) prefetch(const void *memory, size_t bytes, int device, GPU(Stream_t) stream) {
+#if CUDART_VERSION >= 13000
+  cudaMemLocation place{};
+  place.type = device < 0 ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice;
+  place.id = device < 0 ? 0 : device;
+  return cudaMemPrefetchAsync(memory, bytes, place, 0, stream);
+#else
+  return GPU(MemPrefetchAsync)(memory, bytes, device < 0 ? GPU(CpuDeviceId) : device, stream);
+#endif
+}
+
+// Managed memory ends with the context that allocated it, and CUDA's library lets go of that before shared libraries'
+// destructors run. The driver keeps a context for as long as anyone holds it.
+inline void keep_context() {
+#if !defined(OFFRAMP_HIP) && !defined(OFFRAMP_ON_SIMULATOR)
+  void *driver = dlopen("libcuda.so.1", RTLD_LAZY), *context;
+  const auto retain =
+      reinterpret_cast<int (*)(void **, int)>(driver ? dlsym(driver, "cuDevicePrimaryCtxRetain") : nullptr);
+  int device;
+  if (retain && cudaGetDevice(&device) == cudaSuccess) retain(&context, device);
+#endif
+}
+
 // Has a thread of the driver's call `function` after the stream's earlier work, and before its later work.
 template <void (*function)(void *)> GPU(Error_t) call_in_stream(GPU(Stream_t) stream, void *data) {
 #ifdef OFFRAMP_HIP
@@ -166,14 +192,24 @@ inline GPU(Error_t) set_heap([[maybe_unused]] size_t heap_bytes) {
   return GPU(Success);
 }
 
-// Lets the simulator check accesses against the part of a pooled block that is in use, and copies against the host's
-// memory.
+// Lets the simulator check accesses against the parts of pooled memory that are in use, and copies against the host's
+// memory. Freed objects wait their turn there, so that a stale pointer stays invalid for a while.
 #ifdef OFFRAMP_ON_SIMULATOR
+using offramp_sim::end_pool;
+using offramp_sim::is_calling;
 using offramp_sim::reachable_bytes;
+using offramp_sim::resize_object;
 using offramp_sim::restrict_allocation;
+using offramp_sim::start_pool;
+constexpr size_t quarantine_bytes = size_t{32} << 20;
 #else
 inline size_t reachable_bytes(const void *, size_t bytes, bool) { return bytes; }
 inline void restrict_allocation(void *, void *, size_t, const char *) {}
+inline void start_pool(void *) {}
+inline void end_pool(void *) {}
+inline void resize_object(void *, size_t, size_t) {}
+inline bool is_calling() { return false; }
+constexpr size_t quarantine_bytes = 0;
 #endif
 
 } // namespace offramp_host::vendor

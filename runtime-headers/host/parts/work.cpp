@@ -27,6 +27,7 @@ void Work::add(const Transfer &transfer) {
 }
 
 void Work::copy(Move move, const char *name, const Allocation &allocation, Range host) {
+  if (allocation.is_managed) return;
   auto copy_part = [&](Address begin, Address end) {
     if (begin >= end) return;
     Address there = begin + allocation.offset;

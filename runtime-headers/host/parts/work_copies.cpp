@@ -21,6 +21,8 @@ static const char *action_of(Move move) {
   case Move::Zero: return "clear";
   case Move::Pointer: return "set the device's pointer to";
   case Move::Look: return "look at";
+  case Move::Prefetch: return "prefetch to the device";
+  case Move::PrefetchBack: return "prefetch to the host";
   case Move::Slot: break;
   }
   return "publish the address of";
@@ -53,6 +55,12 @@ Address Work::stage(const char *name, Address host, size_t bytes) {
 void Work::queue_row(const Transfer &transfer) {
   void *to = pointer_to(transfer.to), *from = pointer_to(transfer.from);
   const size_t bytes = transfer.bytes;
+  // It is only a hint.
+  if (transfer.move == Move::Prefetch || transfer.move == Move::PrefetchBack) {
+    const int place = transfer.move == Move::Prefetch ? device->number : -1;
+    if (vendor::prefetch(to, bytes, place, stream->handle) != GPU(Success)) (void)GPU(GetLastError)();
+    return;
+  }
   GPU(Error_t) error;
   if (transfer.move == Move::Zero)
     error = GPU(MemsetAsync)(to, 0, bytes, stream->handle);

@@ -2,4 +2,7 @@
 #pragma once
 
 #include "cuda_runtime_api.h"
+
+#ifdef OFFRAMP_SIM
 #include "offramp_sim_builtins.h"
+#endif

@@ -6,7 +6,7 @@
 
 #define CUDART_CB
 
-enum cudaDeviceAttr {
+typedef enum cudaDeviceAttr {
   cudaDevAttrMaxThreadsPerBlock = 1,
   cudaDevAttrMaxBlockDimX = 2,
   cudaDevAttrMaxBlockDimY = 3,
@@ -22,19 +22,20 @@ enum cudaDeviceAttr {
   cudaDevAttrComputeCapabilityMinor = 76,
   cudaDevAttrManagedMemory = 83,
   cudaDevAttrPageableMemoryAccess = 88,
+  cudaDevAttrConcurrentManagedAccess = 89,
   cudaDevAttrMaxSharedMemoryPerBlockOptin = 97,
-};
+} cudaDeviceAttr;
 
-enum cudaLimit { cudaLimitStackSize = 0, cudaLimitMallocHeapSize = 2 };
+typedef enum cudaLimit { cudaLimitStackSize = 0, cudaLimitMallocHeapSize = 2 } cudaLimit;
 
-using cudaDeviceProp = offramp_sim::DeviceProperties;
+typedef struct offramp_sim_properties cudaDeviceProp;
 
-constexpr unsigned cudaHostAllocDefault = 0, cudaHostAllocPortable = 1, cudaHostAllocMapped = 2;
+OFFRAMP_SIM_CONSTANT(unsigned, cudaHostAllocDefault, 0)
+OFFRAMP_SIM_CONSTANT(unsigned, cudaHostAllocPortable, 1)
+OFFRAMP_SIM_CONSTANT(unsigned, cudaHostAllocMapped, 2)
 
-extern "C" {
-cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device);
-cudaError_t cudaDeviceGetLimit(size_t *bytes, cudaLimit limit);
-cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t bytes);
-cudaError_t cudaHostAlloc(void **pointer, size_t bytes, unsigned flags);
-cudaError_t cudaFreeHost(void *pointer);
-}
+OFFRAMP_SIM_C cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device);
+OFFRAMP_SIM_C cudaError_t cudaDeviceGetLimit(size_t *bytes, cudaLimit limit);
+OFFRAMP_SIM_C cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t bytes);
+OFFRAMP_SIM_C cudaError_t cudaHostAlloc(void **pointer, size_t bytes, unsigned flags);
+OFFRAMP_SIM_C cudaError_t cudaFreeHost(void *pointer);

@@ -14,10 +14,14 @@ struct KernelCounts {
   unsigned long long barriers;     // One for each block.
   unsigned long long instructions; // Of PTX, one for each thread. Other kernels have none.
 
+  // Bytes of the managed heap that the kernel would fetch by page faults, and that the host would then fetch back.
+  unsigned long long migrated_to_device, migrated_to_host;
+
   void operator+=(const KernelCounts &other) {
     requests += other.requests, sectors += other.sectors, bytes_used += other.bytes_used;
     bank_conflicts += other.bank_conflicts, is_sample |= other.is_sample;
     atomics += other.atomics, barriers += other.barriers, instructions += other.instructions;
+    migrated_to_device += other.migrated_to_device, migrated_to_host += other.migrated_to_host;
   }
 };
 

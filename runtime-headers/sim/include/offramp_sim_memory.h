@@ -10,6 +10,15 @@ namespace offramp_sim {
 // so queued work must no longer need the block's previous use.
 void restrict_allocation(void *block, void *begin, size_t bytes, const char *name);
 
+// The runtime carves objects out of this managed memory, and nothing else in it may be touched.
+void start_pool(void *memory);
+void end_pool(void *memory);
+// An object starts with 0 bytes and ends with 0. It is aligned to 16 bytes, and 16 unused ones follow it.
+void resize_object(void *object, size_t before, size_t bytes);
+
+// Whether the simulator's own code has called, which the runtime API cannot serve.
+bool is_calling();
+
 // How many of the bytes at `host` can be read, or written, before the first that would crash the program.
 size_t reachable_bytes(const void *host, size_t bytes, bool writes);
 

@@ -18,7 +18,7 @@ use crate::diagnostic::{Diagnostic, Rule};
 use crate::directive::DataAction;
 
 pub fn check(&Facts { sketch, .. }: &Facts, out: &mut Vec<Diagnostic>) {
-    for (region, _) in sketch.regions().filter(|_| !sketch.traits.shares_memory) {
+    for (region, _) in sketch.regions() {
         let is_indexed = |(_, access): &(NodeId, &Access)| !access.subscripts.is_empty();
         let variables: BTreeSet<_> = sketch.accesses_in(region).filter(is_indexed).map(|(_, a)| a.variable).collect();
         out.extend(variables.into_iter().filter_map(|variable| judge(sketch, region, variable)));
@@ -32,7 +32,8 @@ fn judge(sketch: &Sketch, region: NodeId, variable: VariableId) -> Option<Diagno
     // Such clauses only look up what a caller has mapped.
     let is_lookup = matches!(item.role.action()?, DataAction::Present | DataAction::NoCreate)
         || mapped.first()?.count().and_then(|count| count.as_constant()) == Some(0);
-    if is_lookup || sketch[variable].is_resident || sketch[variable].is_per_element() {
+    if is_lookup || sketch.may_be_shared(variable) || sketch[variable].is_resident || sketch[variable].is_per_element()
+    {
         return None;
     }
     let is_sure = |&(id, access): &(NodeId, &Access)| {

@@ -25,6 +25,7 @@ pub fn check(&Facts { sketch, .. }: &Facts, out: &mut Vec<Diagnostic>) {
         let is_needless = |item: &&Item| {
             let variable = &sketch[item.variable];
             item.role.transfers()
+                && !sketch.may_be_shared(item.variable)
                 && !matches!(variable.form, Form::Scalar | Form::Record | Form::Unknown)
                 && (variable.storage == Storage::Local || !sketch.may_inherit_data(sketch.procedure_of(id)))
                 && first_mapping(sketch, item.variable, id).is_some_and(|(mapper, _)| mapper == id)
@@ -33,7 +34,7 @@ pub fn check(&Facts { sketch, .. }: &Facts, out: &mut Vec<Diagnostic>) {
                 && sketch.uses_in(item.variable, host_loop).all(|(at, _)| sketch.region_of(at).is_some())
         };
         let items: Vec<_> = directive.items.iter().filter(is_needless).collect();
-        if let Some(first) = items.first().filter(|_| !sketch.traits.shares_memory && reported.insert(host_loop)) {
+        if let Some(first) = items.first().filter(|_| reported.insert(host_loop)) {
             let names: Vec<_> = items.iter().map(|item| format!("`{}`", sketch.text(item.base))).collect();
             let message = format!("every trip of a host loop transfers {} again", names.join(", "));
             let problem = Diagnostic::new(Rule::TransferInLoop, first.span, message);

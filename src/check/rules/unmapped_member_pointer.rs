@@ -9,7 +9,7 @@
 //! ```
 //!
 //! Map the elements too: `map(tofrom: s, s.data[0:s.len])`. The rule is silent in a file that maps a member of that
-//! name elsewhere, declares a mapper, allocates device memory by calls, or requires unified memory.
+//! name elsewhere, declares a mapper, allocates device memory by calls, or has managed or unified memory.
 
 use std::collections::BTreeSet;
 
@@ -20,11 +20,12 @@ use crate::check::sketch::{
 };
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::directive::{DataAction, Model};
+use crate::semantics::Memory;
 
 pub fn check(&Facts { sketch, .. }: &Facts, out: &mut Vec<Diagnostic>) {
     let exposes = |item: &Item| item.role == Role::UseDevice;
     let is_unclear = sketch.directives().any(|(_, found)| found.is_flawed || found.items.iter().any(exposes));
-    if sketch.traits.shares_memory || sketch.traits.maps_by_other_means || is_unclear {
+    if sketch.traits.memory != Memory::Separate || sketch.traits.maps_by_other_means || is_unclear {
         return;
     }
     let mut reported = BTreeSet::new();

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use super::directive::{Directive, Item};
 use super::node::{Access, Call, Counter, Jump, Node, NodeKind, Part, Procedure};
-use super::variable::{Form, NodeId, Variable, VariableId};
+use super::variable::{Extent, Form, NodeId, Storage, Variable, VariableId};
 use crate::directive::{Construct, DataAction, DefaultKind, Model, Tag};
 use crate::semantics;
+use crate::semantics::Memory;
 use crate::source::{SourceMap, Span};
 
 pub struct Sketch<'s> {
@@ -41,10 +42,23 @@ pub(super) struct Index {
 #[derive(Clone, Copy, Default)]
 pub struct Traits {
     pub is_fortran: bool,
-    /// It requires unified memory.
-    pub shares_memory: bool,
+    pub memory: Memory,
     /// It declares mappers, or manages device memory by calls, so its clauses do not tell what is on the device.
     pub maps_by_other_means: bool,
+}
+
+impl Sketch<'_> {
+    /// Whether the host and the device may have one copy of the variable between them.
+    pub fn may_be_shared(&self, id: VariableId) -> bool {
+        let variable = &self[id];
+        // gfortran puts automatic arrays on the heap.
+        let is_fixed = |extent: &Extent| extent.count().is_some_and(|count| count.as_constant().is_some());
+        let is_on_stack = matches!(variable.storage, Storage::Local | Storage::ByValue)
+            && matches!(variable.form, Form::Scalar | Form::Record | Form::Array)
+            && variable.member.is_none()
+            && (!self.traits.is_fortran || variable.extents.iter().all(is_fixed));
+        self.traits.memory == Memory::Unified || (self.traits.memory == Memory::Managed && !is_on_stack)
+    }
 }
 
 impl std::ops::Index<VariableId> for Sketch<'_> {

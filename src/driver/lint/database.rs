@@ -13,7 +13,7 @@ use crate::source;
 const WITH_PATH: [&str; 5] = ["-I", "-iquote", "-isystem", "-idirafter", "-include"];
 /// The other flags that change how a source is read.
 const KEPT: &str = "-D -U -x -std= -ansi -fopenmp -fopenacc -acc -mp -cpp -nocpp -ffixed- -ffree- -fdefault- -freal- \
-    -qopenmp -fiopenmp -stdpar";
+    -qopenmp -fiopenmp -stdpar -gpu=";
 
 #[derive(Deserialize)]
 struct Written {

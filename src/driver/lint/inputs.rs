@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::config::{Config, Configs};
 use super::database::{self, Entry};
 use crate::driver::arguments::{Arguments, language_of, takes_next_word};
+use crate::driver::config::{Config, Configs};
 use crate::driver::error::{Context, Error, Result};
 use crate::driver::files;
 use crate::source::{self, Language};

@@ -44,7 +44,8 @@ pub fn summarise(job: &Job) -> Vec<Summary> {
 }
 
 pub fn check(job: &Job, archs: &[Arch], modules: &Modules) -> Result<Checked> {
-    let (arguments, language, limits) = (&job.arguments, job.language, Arch::limits(archs));
+    let (arguments, language, mut limits) = (&job.arguments, job.language, Arch::limits(archs));
+    limits.semantics.memory = arguments.foreign.memory();
     if language == Language::Fortran {
         return check::check_fortran(&job.path, &fortran_options(job, &modules.seen_from(job)), &limits);
     }

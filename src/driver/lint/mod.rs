@@ -1,6 +1,5 @@
 //! `offramp check` over many files: which they are, their flags, and the work in parallel.
 
-mod config;
 mod database;
 mod finding;
 mod fix;
@@ -108,22 +107,20 @@ fn in_parallel<T: Send>(jobs: &[&Job], work: impl Fn(&Job) -> Result<T> + Sync) 
 fn check_one(request: &Request, job: &Job, modules: &Modules) -> Result<FileResult> {
     let archs = if request.archs.is_empty() { &job.config.archs } else { &request.archs };
     let Checked { sources, diagnostics } = languages::check(job, archs, modules).cannot("read", &job.path)?;
+    let policy = request.policy.over(&job.config.policy);
     let judged = diagnostics.into_iter().filter_map(|found| {
-        let severity = severity(request, &job.config.policy, &found)?;
-        let is_excluded = || sources.file(found.span.file).path.canonicalize().is_ok_and(|at| job.config.excludes(&at));
-        (!is_excluded()).then_some(Diagnostic { severity, ..found })
+        let severity = severity(request, &policy, &found)?;
+        (!job.config.excludes_file(&sources.file(found.span.file).path)).then_some(Diagnostic { severity, ..found })
     });
     let findings = judged.map(|found| Finding::new(&sources, &found, (request.render)(&sources, &found))).collect();
     Ok(FileResult { findings, read: sources.paths().skip(1).filter_map(|path| path.canonicalize().ok()).collect() })
 }
 
-/// `None` if the diagnostic is silenced. The command line overrides the file, and a rule's name `warnings`.
-fn severity(request: &Request, configured: &Policy, found: &Diagnostic) -> Option<Severity> {
-    let policies = [&request.policy, configured];
-    let names_it = |policy: &&&Policy| policy.allowed.contains(&found.rule) || policy.denied.contains(&found.rule);
-    match policies.iter().find(names_it) {
-        Some(policy) if policy.allowed.contains(&found.rule) => None,
-        _ if policies.iter().any(|policy| policy.denies(found.rule)) => Some(Severity::Error),
+/// `None` if the diagnostic is silenced.
+fn severity(request: &Request, policy: &Policy, found: &Diagnostic) -> Option<Severity> {
+    match found.rule {
+        rule if policy.allowed.contains(&rule) => None,
+        rule if policy.denies(rule) => Some(Severity::Error),
         _ => (found.rule != Rule::Remark || request.remarks).then_some(found.severity),
     }
 }

@@ -7,14 +7,18 @@ BESIDE := $(abspath $(dir $(COMPILER))..)
 TOOLKIT := $(filter-out /usr,$(if $(wildcard $(BESIDE)/@LANDMARK@),,$(realpath $(WRAPPED))) $(BESIDE))
 # Finds a file in the toolkit's folders.
 find = $(firstword $(wildcard $(foreach root,$(TOOLKIT),$(foreach folder,$1,$(root)/$(folder)/$2))))
-library = $(foreach file,$(call find,$1,$2),$(file) $(if $(filter %.so,$2),-Xlinker -rpath=$(dir $(file))))
+library = $(foreach file,$(call find,$1,$2),$(file) $(if $(findstring .so,$2),-Xlinker -rpath=$(dir $(file))))
 TOOLKIT_INCLUDES = $(patsubst %/@HEADER@,-isystem %,$(call find,@INCLUDE_DIRS@,@HEADER@))
-LIBRARIES = $(or $(call library,@LIBRARY_DIRS@,@LIBRARY@),-l:@LIBRARY@) \
+LIBRARY_INCLUDES = $(addprefix -idirafter,$(wildcard $(foreach root,$(TOOLKIT),$(addprefix $(root)/,@INCLUDE_DIRS@))))
+vendor_library = $(or $(call library,@LIBRARY_DIRS@,lib$1.so*),$(filter /%,$(shell $(CXX) -print-file-name=lib$1.so)))
+LIBRARIES = $(foreach name,$(VENDOR_LIBRARIES),$(call vendor_library,$(name))) \
+  $(or $(call library,@LIBRARY_DIRS@,@LIBRARY@),-l:@LIBRARY@) \
   $(OPENMP_LIBRARY) @SYSTEM_LIBRARIES@
 
 RUNTIME = @RUNTIME@
 RUNTIME_LIBRARY = $(RUNTIME)/libofframp.a
 RUNTIME_OBJECTS = $(patsubst %.cpp,%.o,$(wildcard $(RUNTIME)/host/*.cpp $(RUNTIME)/tasks/*.cpp))
+MANAGED_OBJECTS = $(patsubst %.cpp,%.o,$(wildcard $(RUNTIME)/managed/*.cpp))
 RUNTIME_HEADERS = $(wildcard $(RUNTIME)/*/*.h $(RUNTIME)/host/parts/*)
 INCLUDES = -isystem $(RUNTIME)/include
 
@@ -29,12 +33,12 @@ all: program
 runtime: $(RUNTIME_LIBRARY)
 
 clean:
-	rm -rf build program link.rsp $(RUNTIME_LIBRARY) $(RUNTIME_OBJECTS)
+	rm -rf build program link.rsp $(RUNTIME_LIBRARY) $(RUNTIME_OBJECTS) $(MANAGED_OBJECTS)
 
 build:
 	mkdir -p $@
 
-$(RUNTIME_OBJECTS): %.o: %.cpp $(RUNTIME_HEADERS)
+$(RUNTIME_OBJECTS) $(MANAGED_OBJECTS): %.o: %.cpp $(RUNTIME_HEADERS)
 	$(CXX) @RUNTIME_FLAGS@ $(INCLUDES) $(TOOLKIT_INCLUDES) -c $< -o $@
 
 $(RUNTIME_LIBRARY): $(RUNTIME_OBJECTS)

@@ -6,6 +6,6 @@ comma := ,
 NAMED = $(NVCC)
 WRAPPED = $(addsuffix /..,$(shell $(COMPILER) $(QUESTION) 2>&1 | sed -n 's/^.. _HERE_=//p'))
 CHIPS = $(foreach a,$(subst $(comma), ,$(ARCH)),'-gencode=arch=$(a:sm_%=compute_%),code=[$a,$(a:sm_%=compute_%)]')
-DEVICE_COMPILER = $(COMPILER) $(CHIPS)
+DEVICE_COMPILER = $(COMPILER) $(HOST_COMPILER_FLAGS) $(CHIPS)
 LINK_DEVICE_CODE = $(DEVICE_COMPILER) @DEVICE_LINK@ $^ -o $@
 OPENMP_LIBRARY = -lgomp

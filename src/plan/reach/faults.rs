@@ -9,15 +9,23 @@ use crate::analysis::Analysis;
 use crate::callgraph::InstanceId;
 use crate::diagnostic::{Cause, Diagnostic, Rule};
 use crate::preprocess::{TokenId, TokenRange};
+use crate::semantics::Memory;
 use crate::syntax::Program;
 
 /// How the symbols start of strings, of the tables of types, and of a function's own constants.
 const TRAVELLING: [&str; 6] = ["_ZZ", "_ZTI", "_ZTS", "_ZGR", "__func__", "__PRETTY_FUNCTION__"];
 
-pub fn container(program: &Program, class: &str, token: TokenId) -> Diagnostic {
-    let message = format!("device code cannot use a `std::{class}`, which keeps its contents in host memory");
-    Diagnostic::new(Rule::HostOnly, program.token_span(token), message)
-        .help("take a pointer to the elements before the region, and map that")
+pub fn container(program: &Program, class: &str, memory: Memory, token: TokenId) -> Diagnostic {
+    let fault = |message| Diagnostic::new(Rule::HostOnly, program.token_span(token), message);
+    if memory.reaches(class) {
+        return fault(format!(
+            "device code may use the elements of a `std::{class}`, but not make, copy or resize one"
+        ))
+        .help("do that before the region");
+    }
+    let remedy = if Memory::Managed.reaches(class) { ", or build with `-gpu=mem:managed`" } else { "" };
+    fault(format!("device code cannot use a `std::{class}`, which keeps its contents in host memory"))
+        .help(format!("take a pointer to the elements before the region, and map that{remedy}"))
 }
 
 impl Survey {
@@ -54,7 +62,7 @@ impl Survey {
         let fault = |message| Diagnostic::new(Rule::HostOnly, program.token_span(own.unwrap_or(token)), message);
         Some(match verdict {
             Verdict::Follow | Verdict::Supplied | Verdict::Standard => return None,
-            Verdict::Container(class) => container(program, class, token),
+            Verdict::Container(class) => container(program, class, self.memory, token),
             Verdict::HostOnly if own.is_some() => fault(format!("`{name}` can run only on the host")),
             Verdict::HostOnly if name.starts_with("__cxa_") => {
                 fault("this leads to a library's exceptions or static variables, which only the host has".into())

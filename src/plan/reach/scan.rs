@@ -37,7 +37,7 @@ impl Scanner<'_> {
     }
 
     pub(super) fn check_type(&mut self, ty: &Type, token: TokenId) {
-        let span = self.program.token_span(token);
+        let (span, memory) = (self.program.token_span(token), self.analysis.semantics.memory);
         let fault = match &*ty.innermost().kind {
             TypeKind::Number(Number::LONG_DOUBLE) | TypeKind::Complex(Number::LONG_DOUBLE) => {
                 Diagnostic::new(Rule::Unsupported, span, "GPUs have no `long double`")
@@ -46,8 +46,8 @@ impl Scanner<'_> {
                 Diagnostic::new(Rule::Unsupported, span, "`_Complex` is not supported in C++ device code")
                     .help("use `std::complex`")
             }
-            TypeKind::Library(class, _) if !DEVICE_CLASSES.contains(&&**class) => {
-                faults::container(self.program, class, token)
+            TypeKind::Library(class, _) if !DEVICE_CLASSES.contains(&&**class) && !memory.reaches(class) => {
+                faults::container(self.program, class, memory, token)
             }
             _ => return,
         };

@@ -10,10 +10,12 @@ use crate::callgraph::{self, InstanceId, InstanceKind, Substitutes};
 use crate::diagnostic::Diagnostic;
 use crate::plan::declarations::{self, Declared};
 use crate::preprocess::{HostCompiler, Library, TokenId};
+use crate::semantics::Memory;
 use crate::syntax::{Expr, ExprKind, FunctionId, FunctionKind, Program};
 
 pub struct Survey {
     pub sites: CallSites,
+    pub(super) memory: Memory,
     /// By the index of the directive. A region whose template is never instantiated has none.
     pub(super) regions: BTreeMap<usize, Walked>,
     /// The functions that other files, or pointers from the host, may call.
@@ -33,12 +35,16 @@ pub fn needs_survey(program: &Program) -> bool {
 }
 
 /// `Ok(None)` if there is no compiler to ask. The errors are g++'s.
-pub fn survey(program: &Program, compiler: &dyn HostCompiler) -> Result<Option<Survey>, Vec<Diagnostic>> {
+pub fn survey(
+    program: &Program,
+    memory: Memory,
+    compiler: &dyn HostCompiler,
+) -> Result<Option<Survey>, Vec<Diagnostic>> {
     let mut analysis = Analysis::new(program, None);
     let declared = declarations::read(&mut analysis, &mut Vec::new());
     let Some(graph) = callgraph::ask(program, &variants(&analysis), compiler)? else { return Ok(None) };
     let mut sites = CallSites::new(program, graph);
-    let mut walker = Walker::new(program, &sites);
+    let mut walker = Walker::new(program, &sites, memory);
     let (regions, exports) = loop {
         let known = walker.made.len();
         let walked = walk_from_roots(&analysis, &declared, &sites, &mut walker);
@@ -47,7 +53,7 @@ pub fn survey(program: &Program, compiler: &dyn HostCompiler) -> Result<Option<S
         }
     };
     sites.reached = reached(program, &sites, regions.values().chain(exports.values()));
-    let mut survey = Survey { sites, regions, exports, names: HashMap::new() };
+    let mut survey = Survey { sites, memory, regions, exports, names: HashMap::new() };
     let wanted: Vec<_> = survey.to_be_named(program).into_iter().collect();
     let symbols: Vec<_> = wanted.iter().map(|&id| &*survey.sites.graph[id].symbol).collect();
     survey.names = wanted.iter().copied().zip(compiler.demangle(&symbols)).collect();
@@ -138,7 +144,7 @@ impl Survey {
     /// Whether the statement that holds `token` calls what the device cannot have.
     pub fn needs_the_host(&self, program: &Program, token: TokenId) -> bool {
         let is_fault = |verdict| matches!(verdict, Verdict::Container(_) | Verdict::HostOnly);
-        let walk = || Walker::new(program, &self.sites).walk(&self.sites.callees_at(token), token);
+        let walk = || Walker::new(program, &self.sites, self.memory).walk(&self.sites.callees_at(token), token);
         self.verdicts().any(|(_, verdict)| is_fault(verdict))
             && walk().system.iter().any(|&(_, verdict)| is_fault(verdict))
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::analysis::Routine;
 use crate::callgraph::{Graph, InstanceId, InstanceKind, Place};
 use crate::preprocess::{Library, TokenId, TokenKind, is_toolkit_folder};
+use crate::semantics::Memory;
 use crate::syntax::{Program, ScopeId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,7 +23,7 @@ pub enum Verdict {
     Unreadable(TokenId),
     /// An instruction of the host's vector unit.
     Intrinsic,
-    /// A member of this container, whose contents are in the host's memory.
+    /// A member of this container that reaches the host's memory, or allocates.
     Container(&'static str),
     HostOnly,
 }
@@ -44,7 +45,15 @@ const VENDORS: [&str; 4] = ["cmath", "cstdlib", "bits/std_abs.h", "new"];
 const FAILURES: &str = "bad_alloc bad_array_new_length bad_optional_access bad_variant_access domain_error invalid_argument \
     length_error logic_error out_of_range out_of_range_fmt overflow_error runtime_error";
 
-pub fn judge(program: &Program, graph: &Graph, id: InstanceId) -> Verdict {
+/// Whether a container's member leaves its size and its storage as they are. The device cannot free the host's memory.
+fn is_accessor(symbol: &str, class: &str) -> bool {
+    const NAMES: &str = "at data front back begin end rbegin rend find lower_bound upper_bound equal_range";
+    let is_named = |name: &str| symbol.contains(&format!("E{}{name}E", name.len()));
+    let is_subscript = symbol.contains("EixE") && !class.ends_with("map");
+    symbol.starts_with("_ZNK") || is_subscript || NAMES.split(' ').chain(["_S_compare"]).any(is_named)
+}
+
+pub fn judge(program: &Program, graph: &Graph, memory: Memory, id: InstanceId) -> Verdict {
     let (instance, symbol) = (&graph[id], &*graph[id].symbol);
     if let Place::Token(token) = instance.place {
         // Any other is written by the compiler, at the name of its class.
@@ -60,7 +69,9 @@ pub fn judge(program: &Program, graph: &Graph, id: InstanceId) -> Verdict {
     let class =
         symbol.trim_start_matches("_ZN").trim_start_matches(['K', 'R', 'O']).strip_prefix("St").unwrap_or_default();
     let is_class = |name: &&str| class.trim_start_matches("7__cxx11").starts_with(&format!("{}{name}I", name.len()));
-    if let Some(name) = CONTAINERS.split_whitespace().find(is_class) {
+    if let Some(name) = CONTAINERS.split_whitespace().find(is_class)
+        && !(memory.reaches(name) && is_accessor(symbol, name))
+    {
         return Verdict::Container(name.trim_start_matches("basic_"));
     }
     let header = graph.header(instance.place);

@@ -8,6 +8,7 @@ use super::system::{self, Verdict};
 use crate::analysis::{CallSites, placed_uses};
 use crate::callgraph::{InstanceId, InstanceKind, UseKind};
 use crate::preprocess::{TokenId, TokenRange};
+use crate::semantics::Memory;
 use crate::syntax::{ExprKind, FunctionId, FunctionKind, Node, Program, StmtKind};
 
 /// What one root leads to.
@@ -30,6 +31,7 @@ pub struct Walked {
 pub struct Walker<'a> {
     program: &'a Program<'a>,
     sites: &'a CallSites,
+    memory: Memory,
     /// By the first token of a function or a region.
     host_only: HashMap<TokenId, Rc<[TokenRange]>>,
     /// The virtual functions of the objects that any root has been found to make. One region may use another's.
@@ -43,8 +45,8 @@ struct Dispatch<'a> {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(program: &'a Program<'a>, sites: &'a CallSites) -> Self {
-        Self { program, sites, host_only: HashMap::new(), made: BTreeMap::new() }
+    pub fn new(program: &'a Program<'a>, sites: &'a CallSites, memory: Memory) -> Self {
+        Self { program, sites, memory, host_only: HashMap::new(), made: BTreeMap::new() }
     }
 
     /// `token` is what the roots stand for.
@@ -86,8 +88,11 @@ impl<'a> Walker<'a> {
                 placed_uses(&graph[id], own).filter(is_live).collect()
             }
             None => {
-                let verdict =
-                    if sites.function(id).is_some() { Verdict::Follow } else { system::judge(program, graph, id) };
+                let verdict = if sites.function(id).is_some() {
+                    Verdict::Follow
+                } else {
+                    system::judge(program, graph, self.memory, id)
+                };
                 if verdict != Verdict::Follow {
                     walked.system.push((id, verdict));
                 }

@@ -6,7 +6,7 @@
 
 #define HIP_SYMBOL(name) (&(name))
 
-enum hipDeviceAttribute_t {
+typedef enum hipDeviceAttribute_t {
   hipDeviceAttributeMaxThreadsPerBlock = 1,
   hipDeviceAttributeMaxBlockDimX = 2,
   hipDeviceAttributeMaxBlockDimY = 3,
@@ -22,21 +22,23 @@ enum hipDeviceAttribute_t {
   hipDeviceAttributeComputeCapabilityMinor = 76,
   hipDeviceAttributeManagedMemory = 83,
   hipDeviceAttributePageableMemoryAccess = 88,
+  hipDeviceAttributeConcurrentManagedAccess = 89,
   hipDeviceAttributeSharedMemPerBlockOptin = 97,
-};
+} hipDeviceAttribute_t;
 
-enum hipLimit_t { hipLimitStackSize = 0 };
+typedef enum hipLimit_t { hipLimitStackSize = 0 } hipLimit_t;
 
-using hipDeviceProp_t = offramp_sim::DeviceProperties;
+typedef struct offramp_sim_properties hipDeviceProp_t;
 
-constexpr hipError_t hipErrorOutOfMemory = hipErrorMemoryAllocation;
-constexpr hipError_t hipErrorInvalidHandle = hipErrorInvalidResourceHandle;
-constexpr unsigned hipHostMallocDefault = 0, hipHostMallocPortable = 1, hipHostMallocMapped = 2;
+OFFRAMP_SIM_CONSTANT(hipError_t, hipErrorOutOfMemory, hipErrorMemoryAllocation)
+OFFRAMP_SIM_CONSTANT(hipError_t, hipErrorInvalidHandle, hipErrorInvalidResourceHandle)
+OFFRAMP_SIM_CONSTANT(unsigned, hipHostMallocDefault, 0)
+OFFRAMP_SIM_CONSTANT(unsigned, hipHostMallocPortable, 1)
+OFFRAMP_SIM_CONSTANT(unsigned, hipHostMallocMapped, 2)
 
-extern "C" {
-hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int device);
-hipError_t hipDeviceGetLimit(size_t *bytes, hipLimit_t limit);
-hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t bytes);
-hipError_t hipHostMalloc(void **pointer, size_t bytes, unsigned flags = hipHostMallocDefault);
-hipError_t hipHostFree(void *pointer);
-}
+OFFRAMP_SIM_C hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int device);
+OFFRAMP_SIM_C hipError_t hipDeviceGetLimit(size_t *bytes, hipLimit_t limit);
+OFFRAMP_SIM_C hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t bytes);
+OFFRAMP_SIM_C hipError_t hipHostMalloc(void **pointer, size_t bytes,
+                                       unsigned flags OFFRAMP_SIM_OR(hipHostMallocDefault));
+OFFRAMP_SIM_C hipError_t hipHostFree(void *pointer);

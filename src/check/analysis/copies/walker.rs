@@ -42,7 +42,7 @@ impl Walker<'_> {
 
     pub fn report(&mut self, fault: Fault, variable: VariableId, at: Site, cause: Option<Site>) {
         let is_about_copies = !matches!(fault, Fault::Unawaited | Fault::NeverEntered | Fault::NeverExited);
-        if self.sketch.traits.shares_memory && is_about_copies {
+        if self.sketch.may_be_shared(variable) && is_about_copies {
             return;
         }
         let Some(copies) = self.copies(variable) else { return };

@@ -15,12 +15,13 @@ use crate::analysis::Analysis;
 use crate::check::sketch::Sketch;
 use crate::check::sketch::builder::{Builder, Worklist, maps_data};
 use crate::check::sketch::query::Traits;
-use crate::directive::{ClauseKind, Construct, Requirement, Tag};
+use crate::directive::Construct;
 use crate::plan::declarations;
+use crate::semantics::Memory;
 use crate::syntax::Program;
 
 /// Calls `judge` with the sketch of `program`.
-pub fn with_sketch<T>(program: &Program, judge: impl FnOnce(&Sketch) -> T) -> T {
+pub fn with_sketch<T>(program: &Program, memory: Memory, judge: impl FnOnce(&Sketch) -> T) -> T {
     let mut analysis = Analysis::new(program, None);
     // The plan reports what is wrong with these directives.
     let declared = declarations::read(&mut analysis, &mut Vec::new());
@@ -28,7 +29,7 @@ pub fn with_sketch<T>(program: &Program, judge: impl FnOnce(&Sketch) -> T) -> T 
         program,
         analysis: &analysis,
         declared,
-        out: Builder::new(&program.unit.sources, traits(program)),
+        out: Builder::new(&program.unit.sources, traits(program, memory)),
         variables: HashMap::new(),
         procedures: Worklist::new(),
         updated: None,
@@ -47,14 +48,11 @@ pub fn with_sketch<T>(program: &Program, judge: impl FnOnce(&Sketch) -> T) -> T 
     judge(&reader.out.finish())
 }
 
-fn traits(program: &Program) -> Traits {
-    let mut clauses = program.directives.iter().flat_map(|directive| directive.kinds());
-    let is_unified =
-        |kind: &ClauseKind| matches!(kind, ClauseKind::Plain(Tag::Requires(Requirement::UnifiedSharedMemory)));
+fn traits(program: &Program, memory: Memory) -> Traits {
     let is_routine = |text: &str| ["acc_", "omp_", "llvm", "cuda", "hip"].iter().any(|start| text.starts_with(start));
     Traits {
         is_fortran: false,
-        shares_memory: clauses.any(is_unified),
+        memory: memory.of_file(&program.directives),
         maps_by_other_means: program.directives.iter().any(|directive| directive.has(Construct::DeclareMapper))
             || program.unit.tokens.iter().any(|token| is_routine(&token.text) && maps_data(&token.text)),
     }

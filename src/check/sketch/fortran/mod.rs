@@ -17,15 +17,17 @@ use crate::check::sketch::query::Traits;
 use crate::directive::{Requirement, Tag};
 use crate::fortran::read::{self, Program, ScopeId};
 use crate::fortran::resolve::Resolver;
+use crate::semantics::Memory;
 use crate::source::SourceMap;
 
-pub fn sketch<'p>(program: &'p Program, sources: &'p SourceMap) -> Sketch<'p> {
+pub fn sketch<'p>(program: &'p Program, sources: &'p SourceMap, memory: Memory) -> Sketch<'p> {
     let own = &program.statements[..program.own_statements];
     let mut directives = program.statements.iter().filter_map(|statement| read::Directive::of(statement)?.ok());
     let is_mapping = |token: &read::Token| maps_data(&token.text) || matches!(&*token.text, "mapper" | "managed");
+    let is_unified = directives.any(|own| own.has_clause(Tag::Requires(Requirement::UnifiedSharedMemory)));
     let traits = Traits {
         is_fortran: true,
-        shares_memory: directives.any(|own| own.has_clause(Tag::Requires(Requirement::UnifiedSharedMemory))),
+        memory: if is_unified { Memory::Unified } else { memory },
         maps_by_other_means: own.iter().any(|statement| statement.tokens.iter().any(is_mapping)),
     };
     let mut reader = Reader {

@@ -1,6 +1,7 @@
 //! Finds and reads `offramp.toml`.
 
 use std::collections::HashMap;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -38,6 +39,9 @@ pub struct Config {
     pub archs: Vec<Arch>,
     /// Compiler flags.
     pub words: Vec<String>,
+    /// Its file, if there is one, and what that holds.
+    pub path: Option<PathBuf>,
+    pub text: String,
     /// Absolute, with no links.
     folder: PathBuf,
     exclude: Option<Gitignore>,
@@ -47,7 +51,7 @@ impl Config {
     pub fn read(path: &Path) -> Result<Self> {
         let text = crate::source::read(path).cannot("read", path)?;
         let folder = files::parent(path).canonicalize().cannot("read", path)?;
-        Self::parse(&text, folder).cannot("read", path)
+        Ok(Self { path: Some(path.into()), ..Self::parse(&text, folder).cannot("read", path)? })
     }
 
     fn parse(text: &str, folder: PathBuf) -> std::result::Result<Self, String> {
@@ -70,8 +74,14 @@ impl Config {
             archs: written.arch.iter().map(arch).collect::<std::result::Result<_, _>>()?,
             words: defines.chain(includes).chain(written.flags).collect(),
             exclude: Some(patterns(&written.exclude)?),
+            path: None,
+            text: text.into(),
             folder,
         })
+    }
+
+    pub fn excludes_file(&self, path: &Path) -> bool {
+        self.exclude.is_some() && path.canonicalize().is_ok_and(|path| self.excludes(&path))
     }
 
     /// `path` is absolute, with no links.
@@ -94,7 +104,15 @@ fn patterns(texts: &[String]) -> std::result::Result<Gitignore, String> {
     builder.build().map_err(|error| error.to_string())
 }
 
+/// Anyone may write into a folder such as `/tmp`, and flags can make a compiler run any program.
+fn is_planted(path: &Path, folder: &Path) -> bool {
+    let is_public = folder.metadata().is_ok_and(|folder| folder.mode() & 0o002 != 0);
+    is_public
+        && path.symlink_metadata().is_ok_and(|file| ![0, rustix::process::geteuid().as_raw()].contains(&file.uid()))
+}
+
 /// Finds the configuration of each file: the one that the user names, or else the nearest above the file.
+#[derive(Default)]
 pub struct Configs {
     named: Option<Arc<Config>>,
     by_folder: HashMap<PathBuf, Arc<Config>>,
@@ -105,6 +123,11 @@ impl Configs {
         Ok(Self { named: named.map(Config::read).transpose()?.map(Arc::new), by_folder: HashMap::new() })
     }
 
+    /// A source that does not exist has none.
+    pub fn of_source(&mut self, source: &Path) -> Result<Arc<Config>> {
+        crate::source::identity(source).map_or(Ok(Arc::default()), |identity| self.of(files::parent(&identity)))
+    }
+
     /// `folder` is absolute.
     pub fn of(&mut self, folder: &Path) -> Result<Arc<Config>> {
         if let Some(known) = self.named.as_ref().or_else(|| self.by_folder.get(folder)) {
@@ -112,7 +135,7 @@ impl Configs {
         }
         let path = folder.join(FILE_NAME);
         let config = match folder.parent() {
-            _ if path.is_file() => Arc::new(Config::read(&path)?),
+            _ if path.is_file() && !is_planted(&path, folder) => Arc::new(Config::read(&path)?),
             Some(parent) => self.of(parent)?,
             None => Arc::default(),
         };
