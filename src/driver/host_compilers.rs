@@ -82,8 +82,9 @@ fn checked(program: &Path, origin: &str) -> Result<String> {
     let mut question = Command::new(path);
     // If it leads back to offramp, that must not ask again.
     NAMES.iter().for_each(|(_, variable)| _ = question.env_remove(variable));
-    let answer = machine::cached_output(cache::program_stamp(path), question.arg("--version")).unwrap_or_default();
-    if !answer.contains("Free Software Foundation") || answer.contains("drives this compiler") {
+    let answer = machine::cached_output(cache::program_stamp(path), question.env("LC_ALL", "C").arg("--version"))
+        .unwrap_or_default();
+    if !answer.contains("see the source for copying conditions") || answer.contains("drives this compiler") {
         return Err(wrong("not one of GCC's compilers"));
     }
     Ok(path.into())

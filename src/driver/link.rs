@@ -83,7 +83,9 @@ pub fn is_host_openmp(input: &Input) -> bool {
 fn libraries(session: &Session, linked: &Linked, mut words: Vec<String>) -> Result<Vec<String>> {
     let Session { arguments, target, cache, runtime, .. } = session;
     let is_static = arguments.has_link_flag("-static") || arguments.has_link_flag("-static-pie");
-    let may_load_kernels = linked.calls("dlopen") && linked.calls("offramp_") && !is_static;
+    // A program may load a library that needs managed memory, so the flag is enough.
+    let is_managed = linked.calls(runtime::MANAGED_PREFIX) || arguments.foreign.memory() == Memory::Managed;
+    let may_load_kernels = linked.calls("dlopen") && (is_managed || linked.calls("offramp_")) && !is_static;
     let is_library = arguments.has_link_flag("-shared");
     let is_shared = is_library || may_load_kernels || arguments.shares_runtime || linked.needs_shared_runtime();
     let (archives, vendor, openmp) = if target.backend.is_simulated() {
@@ -94,8 +96,7 @@ fn libraries(session: &Session, linked: &Linked, mut words: Vec<String>) -> Resu
         (archives, toolkit.library_flags(is_shared)?, toolkit.openmp_flags()?)
     };
     let below = [vendor, openmp, runtime::SYSTEM_LIBRARIES.map(String::from).into()].concat();
-    // A program may load a library that needs it, so the flag is enough.
-    if linked.calls(runtime::MANAGED_PREFIX) || arguments.foreign.memory() == Memory::Managed {
+    if is_managed {
         let archive = as_text(&runtime.managed_heap(cache, target.vendor)?)?.into();
         words.extend(["-Wl,--whole-archive".into(), archive, "-Wl,--no-whole-archive".into()]);
     }

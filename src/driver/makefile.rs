@@ -132,6 +132,10 @@ fn fill(template: &str, target: &Target) -> String {
     let values = [
         ("@ARCH@", archs.join(" ")),
         ("@USUAL_ROOT@", layout.usual_root.into()),
+        (
+            "@ROOT_VARIABLES@",
+            layout.root_variables.iter().map(|name| format!("$({name})")).collect::<Vec<_>>().join(" "),
+        ),
         ("@COMPILER@", layout.compiler.into()),
         ("@LANDMARK@", layout.marker_file.into()),
         ("@QUESTION@", layout.root_query.join(" ").replace('#', "\\#")),

@@ -14,7 +14,7 @@ use crate::source::Language;
 pub struct Layout {
     pub compiler: &'static str,
     override_variable: &'static str,
-    root_variables: &'static [&'static str],
+    pub root_variables: &'static [&'static str],
     pub usual_root: &'static str,
     /// A file that lies beside the vendor's own compiler, and so not beside a wrapper.
     pub marker_file: &'static str,

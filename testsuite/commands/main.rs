@@ -1,6 +1,7 @@
-//! The commands as a user meets them. Only the tests in `vendor`, `cuda_sim` and `host_side` need nvcc and hipcc.
+//! The commands as a user meets them. Some need nvcc and hipcc.
 
 mod build_systems;
+mod caches;
 mod cc;
 mod check;
 mod cuda_sim;
@@ -11,8 +12,10 @@ mod host_side;
 mod kernels;
 mod libraries;
 mod limits;
+mod managed;
 mod observing;
 mod options;
+mod other_builds;
 mod readable;
 mod run;
 mod saved;
@@ -20,6 +23,7 @@ mod setup;
 mod toolkits;
 mod translate;
 mod vendor;
+mod vendor_libraries;
 #[path = "../harness/workspace.rs"]
 mod workspace;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda_runtime_api.h"
+#include "offramp_sim_overloads.h"
 
 #ifdef OFFRAMP_SIM
 #include "offramp_sim_builtins.h"

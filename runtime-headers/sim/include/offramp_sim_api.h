@@ -125,8 +125,8 @@ API(Error_t) API(MemGetInfo)(size_t *available, size_t *total);
 
 API(Error_t) API(Memcpy)(void *to, const void *from, size_t bytes, API(MemcpyKind) kind);
 API(Error_t)
-API(MemcpyAsync)(void *to, const void *from, size_t bytes, API(MemcpyKind) kind,
-                 API(Stream_t) stream OFFRAMP_SIM_OR(nullptr));
+API(MemcpyAsync)
+(void *to, const void *from, size_t bytes, API(MemcpyKind) kind, API(Stream_t) stream OFFRAMP_SIM_OR(nullptr));
 API(Error_t)
 API(Memcpy2D)
 (void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height, API(MemcpyKind) kind);

@@ -5,11 +5,12 @@ COMPILER := $(or $(filter %/@COMPILER@,$(realpath $(FOUND))),$(FOUND),$(NAMED))
 QUESTION = @QUESTION@
 BESIDE := $(abspath $(dir $(COMPILER))..)
 TOOLKIT := $(filter-out /usr,$(if $(wildcard $(BESIDE)/@LANDMARK@),,$(realpath $(WRAPPED))) $(BESIDE))
+ROOTS = $(if $(TOOLKIT),$(TOOLKIT) @ROOT_VARIABLES@)
 # Finds a file in the toolkit's folders.
-find = $(firstword $(wildcard $(foreach root,$(TOOLKIT),$(foreach folder,$1,$(root)/$(folder)/$2))))
+find = $(firstword $(wildcard $(foreach root,$(ROOTS),$(foreach folder,$1,$(root)/$(folder)/$2))))
 library = $(foreach file,$(call find,$1,$2),$(file) $(if $(findstring .so,$2),-Xlinker -rpath=$(dir $(file))))
 TOOLKIT_INCLUDES = $(patsubst %/@HEADER@,-isystem %,$(call find,@INCLUDE_DIRS@,@HEADER@))
-LIBRARY_INCLUDES = $(addprefix -idirafter,$(wildcard $(foreach root,$(TOOLKIT),$(addprefix $(root)/,@INCLUDE_DIRS@))))
+LIBRARY_INCLUDES = $(addprefix -idirafter,$(wildcard $(foreach root,$(ROOTS),$(addprefix $(root)/,@INCLUDE_DIRS@))))
 vendor_library = $(or $(call library,@LIBRARY_DIRS@,lib$1.so*),$(filter /%,$(shell $(CXX) -print-file-name=lib$1.so)))
 LIBRARIES = $(foreach name,$(VENDOR_LIBRARIES),$(call vendor_library,$(name))) \
   $(or $(call library,@LIBRARY_DIRS@,@LIBRARY@),-l:@LIBRARY@) \

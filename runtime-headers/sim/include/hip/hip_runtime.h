@@ -3,6 +3,8 @@
 
 #include "hip_runtime_api.h"
 
+#include "../offramp_sim_overloads.h"
+
 #ifdef OFFRAMP_SIM
 #include "../offramp_sim_builtins.h"
 #endif
