@@ -27,17 +27,25 @@ extern "C" {
 void *offramp_managed_malloc(size_t bytes) { return choosing(malloc, bytes); }
 void *offramp_managed_calloc(size_t count, size_t size) { return choosing(calloc, count, size); }
 void *offramp_managed_realloc(void *old, size_t bytes) { return choosing(realloc, old, bytes); }
-void *offramp_managed_reallocarray(void *old, size_t count, size_t size) {
-  return choosing(reallocarray, old, count, size);
-}
+
 void *offramp_managed_aligned_alloc(size_t align, size_t bytes) { return choosing(aligned_alloc, align, bytes); }
 void *offramp_managed_memalign(size_t align, size_t bytes) { return choosing(memalign, align, bytes); }
 void *offramp_managed_valloc(size_t bytes) { return choosing(valloc, bytes); }
 int offramp_managed_posix_memalign(void **result, size_t align, size_t bytes) {
   return choosing(posix_memalign, result, align, bytes);
 }
-char *offramp_managed_strdup(const char *text) { return choosing(strdup, text); }
-char *offramp_managed_strndup(const char *text, size_t most) { return choosing(strndup, text, most); }
+
+// A sanitizer's own versions of these do not call `malloc`.
+char *offramp_managed_strndup(const char *text, size_t most) {
+  const size_t length = strnlen(text, most);
+  char *copy = static_cast<char *>(offramp_managed_calloc(length + 1, 1));
+  return copy ? static_cast<char *>(std::memcpy(copy, text, length)) : nullptr;
+}
+char *offramp_managed_strdup(const char *text) { return offramp_managed_strndup(text, std::strlen(text)); }
+void *offramp_managed_reallocarray(void *old, size_t count, size_t size) {
+  size_t bytes;
+  return offramp_managed_realloc(old, __builtin_mul_overflow(count, size, &bytes) ? size_t(-1) : bytes);
+}
 
 #define OFFRAMP_MANAGED_NEW(symbol, name)                                                                              \
   void *offramp_managed_##symbol(size_t bytes) { return choosing<void *, size_t>(name, bytes); }                       \

@@ -75,7 +75,11 @@ template <class Allocate> const void *caller_of(Allocate allocate) {
 // For `a = matmul(b, c)`, libgfortran allocates the memory that `a` keeps. One place in it allocates all such results,
 // `trim`'s among them, and its buffers for input and output come from others.
 __attribute__((constructor(160))) void start() {
-  const bool is_in_front = caller_of([] { return strdup(program_invocation_name); });
+  const bool is_in_front = caller_of([] {
+    void *(*volatile first)(size_t) = malloc;
+    if (void *found = dlsym(RTLD_DEFAULT, "malloc")) first = reinterpret_cast<void *(*)(size_t)>(found);
+    return first(1);
+  });
   if (_gfortran_string_trim && is_in_front)
     offramp_heap_fortran_caller = caller_of([] {
       size_t length;

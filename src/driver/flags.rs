@@ -144,7 +144,9 @@ pub fn device(arguments: &Arguments, target: &Target, source: &Kind, own: Vec<St
 pub fn probe(host: &[String]) -> Vec<String> {
     let standard = host.iter().rev().find_map(|flag| flag.strip_prefix("-std="));
     let is_kept = |flag: &&String| ![NOT_FOR_PROBE, INSTRUMENTING, C_ONLY].iter().any(|list| has_prefix(flag, list));
-    let own = "-O0 -g1 -fPIC -S -fcallgraph-info -fno-builtin -ftrack-macro-expansion=0 -w -v -H -fmax-errors=10 -fdiagnostics-plain-output";
+    // A header's path must start with its folder as `-v` lists that, which has `..` in it where GCC has been moved.
+    let own = "-O0 -g1 -fPIC -S -fcallgraph-info -fno-builtin -ftrack-macro-expansion=0 -w -v -H -fmax-errors=10 \
+        -fdiagnostics-plain-output -fno-canonical-system-headers";
     let own = own.split(' ').map(str::to_owned).chain([format!("-std={}", device_standard(standard))]);
     host.iter().filter(is_kept).cloned().chain(own).collect()
 }

@@ -33,6 +33,7 @@ struct Retired {
 
 struct ManagedPool {
   std::mutex mutex;
+  std::mutex growing; // Taken before `mutex`.
   ManagedHeap heap;
   // Asynchronous kernels may still use these: a data construct would have kept their device copies until then.
   Retired in_flight;
@@ -62,40 +63,45 @@ struct ManagedPool {
       fail(routine(caller), "%p is managed memory that was freed already, or is not the start of an object", pointer);
     return object;
   }
-
-  bool grow(size_t bytes) {
-    const Site site = routine("malloc");
-    void *memory;
-    const GPU(Error_t) error = GPU(MallocManaged)(&memory, bytes + ManagedHeap::granule, GPU(MemAttachGlobal));
-    if (error == vendor::out_of_memory) return (void)GPU(GetLastError)(), false;
-    check(site, error, "allocate managed memory");
-    OFFRAMP_TRACE(site, "allocate managed memory, %zu bytes from the driver", bytes);
-    vendor::start_pool(memory);
-    heap.add_chunk(memory, bytes);
-    return true;
-  }
 };
+
+void *allocate_chunk(size_t bytes) {
+  const Site site = routine("malloc");
+  void *memory;
+  const GPU(Error_t) error = GPU(MallocManaged)(&memory, bytes, GPU(MemAttachGlobal));
+  if (error == vendor::out_of_memory) return (void)GPU(GetLastError)(), nullptr;
+  check(site, error, "allocate managed memory");
+  OFFRAMP_TRACE(site, "allocate managed memory, %zu bytes from the driver", bytes);
+  vendor::start_pool(memory);
+  return memory;
+}
 
 // The pool under its lock. What the pool and the vendor's library allocate meanwhile comes from the host's heap.
 class OpenPool {
 public:
   ManagedPool *operator->() { return &pool; }
 
-  // A callback in a stream may need the pool before its stream can finish.
-  void wait_for_kernels() {
-    const std::uint64_t count = pool.departed();
+  // The vendor's library may free, and a callback in a stream may need the pool before its stream can finish.
+  template <class Call> auto unlocked(Call call) {
     lock.unlock();
-    Stream::finish_all(routine("malloc"));
+    auto result = call();
     lock.lock();
-    pool.land_until(count);
+    return result;
   }
 
-  // The vendors wait for the device when they free.
+  bool grow(size_t bytes) {
+    void *const memory = unlocked([&] { return allocate_chunk(bytes + ManagedHeap::granule); });
+    if (memory) pool.heap.add_chunk(memory, bytes);
+    return memory;
+  }
+
+  void wait_for_kernels() {
+    pool.land_until(unlocked([count = pool.departed()] { return Stream::finish_all(routine("malloc")), count; }));
+  }
+
   void return_idle_chunks() {
-    const std::vector<void *> idle = pool.heap.drop_idle_chunks();
-    lock.unlock();
-    for (void *memory : idle) vendor::end_pool(memory), check(routine("malloc"), GPU(Free)(memory), "free memory");
-    lock.lock();
+    for (void *memory : pool.heap.drop_idle_chunks())
+      check(routine("malloc"), unlocked([&] { return vendor::end_pool(memory), GPU(Free)(memory); }), "free memory");
   }
 
 private:
@@ -106,18 +112,17 @@ private:
 
 // The pool doubles up to a point, so that it takes few calls of the driver and wastes little.
 Address take_after_growing(OpenPool &pool, size_t bytes, size_t align) {
-  const size_t least = ManagedHeap::room_for(bytes, align);
-  if (pool->in_flight.bytes >= std::max(64 * MiB, pool->heap.total_bytes() / 2)) {
-    pool.wait_for_kernels();
-    if (const Address object = pool->heap.take(bytes, align)) return object;
-  }
-  const size_t usual = std::clamp(pool->heap.total_bytes(), 2 * MiB, 128 * MiB);
+  const auto turn = pool.unlocked([&mutex = pool->growing] { return std::unique_lock<std::mutex>(mutex); });
+  if (pool->in_flight.bytes >= std::max(64 * MiB, pool->heap.total_bytes() / 2)) pool.wait_for_kernels();
+  if (const Address object = pool->heap.take(bytes, align)) return object;
+  const size_t least = ManagedHeap::room_for(bytes, align),
+               usual = std::clamp(pool->heap.total_bytes(), 2 * MiB, 128 * MiB);
   pool.return_idle_chunks();
-  if (pool->grow(std::max(least, usual))) return pool->heap.take(bytes, align);
+  if (pool.grow(std::max(least, usual))) return pool->heap.take(bytes, align);
   pool.wait_for_kernels();
   if (const Address object = pool->heap.take(bytes, align)) return object;
   pool.return_idle_chunks();
-  return pool->grow(least) ? pool->heap.take(bytes, align) : 0;
+  return pool.grow(least) ? pool->heap.take(bytes, align) : 0;
 }
 
 void close_heap() { may_call_vendor = false; }
@@ -147,7 +152,7 @@ void offramp_heap_start(bool is_in_front) {
   // The first allocation opens the current device.
   const int first = std::max(environment().acc_device, environment().omp_device);
   if (first < device_count()) select_device(site, first);
-  if (!OpenPool()->grow(2 * MiB)) fail(site, "the device has no room for managed memory");
+  if (!OpenPool().grow(2 * MiB)) fail(site, "the device has no room for managed memory");
   vendor::keep_context();
   std::atexit(close_heap);
   pthread_atfork(lock_for_fork, unlock_after_fork, [] { close_heap(), unlock_after_fork(); });

@@ -47,10 +47,11 @@ const FAILURES: &str = "bad_alloc bad_array_new_length bad_optional_access bad_v
 
 /// Whether a container's member leaves its size and its storage as they are. The device cannot free the host's memory.
 fn is_accessor(symbol: &str, class: &str) -> bool {
-    const NAMES: &str = "at data front back begin end rbegin rend find lower_bound upper_bound equal_range";
+    const NAMES: &str = "at data front back begin end rbegin rend find lower_bound upper_bound equal_range _S_compare \
+        _S_max_size";
     let is_named = |name: &str| symbol.contains(&format!("E{}{name}E", name.len()));
     let is_subscript = symbol.contains("EixE") && !class.ends_with("map");
-    symbol.starts_with("_ZNK") || is_subscript || NAMES.split(' ').chain(["_S_compare"]).any(is_named)
+    symbol.starts_with("_ZNK") || is_subscript || NAMES.split_whitespace().any(is_named)
 }
 
 pub fn judge(program: &Program, graph: &Graph, memory: Memory, id: InstanceId) -> Verdict {
