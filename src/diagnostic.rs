@@ -65,6 +65,8 @@ rules! {
     MissingReduction = "missing-reduction", Warning;
     SharedScratch = "shared-scratch", Warning;
     CarriedDependence = "carried-dependence", Warning;
+    GangDependence = "gang-dependence", Warning;
+    ElementForSection = "element-for-section", Warning;
     UninitializedPrivate = "uninitialized-private", Warning;
     AccessOutsideSection = "access-outside-section", Warning;
     DataNotPresent = "data-not-present", Warning;
@@ -115,6 +117,14 @@ pub enum Cause {
     UndeclaredVariable,
     UndeclaredMapper,
     UndeclaredReduction,
+    /// A `routine` directive lacks its function, or a function its directive.
+    UndeclaredRoutine,
+    /// An `#include` led nowhere.
+    MissingHeader,
+    /// `a[n]` stands for `a[0:n]`, as nvc allows.
+    ElementForSection,
+    /// The flags leave the directive's model off.
+    ModelOff,
     /// The statement is none that `atomic` allows.
     AtomicForm,
 }

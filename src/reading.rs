@@ -13,13 +13,14 @@ pub struct Reading<'a> {
     path: Option<&'a Path>,
     /// About the splices, for the readings that follow.
     pub warning: Option<Diagnostic>,
+    pub about_twins: Option<Diagnostic>,
 }
 
 pub struct ReadAgain;
 
 impl<'a> Reading<'a> {
     pub fn new(path: Option<&'a Path>, options: &preprocess::Options<'a>) -> Self {
-        Self { options: options.clone(), path, warning: None }
+        Self { options: options.clone(), path, warning: None, about_twins: None }
     }
 
     pub fn merge_sides(&mut self, program: &syntax::Program, models: Models) -> Result<(), ReadAgain> {
@@ -33,6 +34,12 @@ impl<'a> Reading<'a> {
         let device = unit.as_ref().map(|unit| syntax::read(unit, directive::parse(unit, models)));
         let (splices, warning) = sides::merge(program, device.as_ref());
         self.warning = warning;
+        self.splice(splices)
+    }
+
+    pub fn settle_twins(&mut self, program: &syntax::Program) -> Result<(), ReadAgain> {
+        let (splices, diagnostic) = syntax::settle_twins(program);
+        self.about_twins = diagnostic.filter(|_| self.path.is_some()).or(self.about_twins.take());
         self.splice(splices)
     }
 

@@ -197,7 +197,8 @@ fn translate_unit(
     }
     let program = plan::choose_variants(syntax::read(unit, directives));
     reading.merge_sides(&program, options.models)?;
-    diagnostics.extend(reading.warning.clone());
+    reading.settle_twins(&program)?;
+    diagnostics.extend(reading.warning.iter().chain(&reading.about_twins).cloned());
     reading.splice(plan::host_values::hoist(&program, None))?;
     let is_needed = plan::needs_survey(&program);
     if is_needed {

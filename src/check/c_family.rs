@@ -6,7 +6,7 @@ use super::judge::{Checked, judge_sketch};
 use super::sketch;
 use super::suppression::Purpose;
 use crate::diagnostic::{Cause, Diagnostic, Rule, Severity};
-use crate::directive::{self, Models};
+use crate::directive::{self, Construct, Models};
 use crate::preprocess::{self, ControlKind, Included, Unit};
 use crate::semantics::Memory;
 use crate::source::FileId;
@@ -33,7 +33,7 @@ pub fn check_c_family(
     let mut diagnostics = Vec::new();
     let unit = preprocess::preprocess(path, options, &mut diagnostics)?;
     if diagnostic::is_cut_short(&diagnostics) {
-        return Ok(Checked { sources: unit.sources, diagnostics });
+        return Ok(Checked::new(unit.sources, diagnostics, Vec::new(), &[]));
     }
     let directives = directive::parse(&unit, models);
     if !directives.iter().any(plan::concerns_device) {
@@ -42,12 +42,23 @@ pub fn check_c_family(
         let may_offload = ["pragma acc", "pragma omp target"].iter().any(|words| text.contains(words));
         diagnostics.retain(|_| may_offload);
         diagnostics.iter_mut().for_each(|found| downgrade(&unit, found));
-        return Ok(Checked { sources: unit.sources, diagnostics });
+        return Ok(Checked::new(unit.sources, diagnostics, Vec::new(), &[]));
     }
+    let is_end = |own: &directive::Directive| own.has(Construct::EndDeclareTarget);
+    let read = directives
+        .iter()
+        .filter(|own| !is_end(own))
+        .map(|own| unit.source_span(own.token).join(unit.source_span(own.words.end - 1)))
+        .collect();
     let missing = missing_headers(&unit, system_dirs);
     let is_fragment = path.extension().is_some_and(|extension| extension.as_encoded_bytes().starts_with(b"h"));
     let is_whole = missing.is_empty() && diagnostics.is_empty() && !is_fragment;
     let program = plan::choose_variants(syntax::read(&unit, directives));
+    let (splices, _) = syntax::settle_twins(&program);
+    if !splices.is_empty() && options.splices.is_empty() {
+        let options = preprocess::Options { splices: vec![splices], ..options.clone() };
+        return check_c_family(path, &options, models, limits, system_dirs);
+    }
     plan::plan(&program, None, limits, &mut diagnostics);
     diagnostics.retain(|found| !matches!(found.rule, Rule::Unsupported | Rule::HostOnly));
     diagnostics.retain(|found| !may_stem_from_later_standard(&program, found));
@@ -56,9 +67,10 @@ pub fn check_c_family(
     diagnostics.extend(missing);
     diagnostics.extend(undeclared_bounds(&program).filter(|_| is_whole));
     judge(&program, limits.semantics.memory, Purpose::Lint, &mut diagnostics);
+    diagnostics.retain(|found| is_whole || found.cause != Some(Cause::UndeclaredRoutine));
     diagnostic::tidy(&mut diagnostics);
     drop(program);
-    Ok(Checked { sources: unit.sources, diagnostics })
+    Ok(Checked::new(unit.sources, diagnostics, read, &[]))
 }
 
 /// What only the real build can decide is no fault of the code.
@@ -126,7 +138,13 @@ fn may_stem_from_unknown_name(program: &Program, found: &Diagnostic, is_whole: b
         _ if found.cause == Some(Cause::UndeclaredVariable) => {
             !is_whole || is_used_unresolved(program, text.rsplit(':').next().unwrap_or(text))
         }
-        _ if matches!(found.cause, Some(Cause::UndeclaredMapper | Cause::UndeclaredReduction)) => !is_whole,
+        _ if matches!(
+            found.cause,
+            Some(Cause::UndeclaredMapper | Cause::UndeclaredReduction | Cause::UndeclaredRoutine)
+        ) =>
+        {
+            !is_whole
+        }
         Rule::UnknownClause => !is_whole && !text.contains(char::is_lowercase),
         Rule::InvalidDirective => {
             let is_in_directive = program.directives.iter().any(|d| program.unit.span(d.words).overlaps(found.span));

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::judge::{Checked, judge_sketch};
 use super::macros::SystemMacros;
-use super::sketch;
 use super::suppression::Purpose;
+use super::{sketch, templates};
 use crate::diagnostic::{self, Cause, Diagnostic, Rule, Severity};
-use crate::directive::{self, Construct, Models, Tag};
+use crate::directive::{self, Construct, Model, Models, Tag};
 use crate::fortran::read::{self, Cursor, Statement};
 use crate::fortran::{self, Form, Lowered};
 use crate::semantics::Memory;
@@ -25,7 +25,7 @@ pub fn judge_fortran(
     purpose: Purpose,
     diagnostics: &mut Vec<Diagnostic>,
 ) {
-    judge_sketch(&sketch::fortran::sketch(&lowered.program, &lowered.sources, memory), purpose, diagnostics);
+    judge_sketch(&sketch::fortran::sketch(lowered, memory, purpose), purpose, diagnostics);
     let columns = if let Form::Fixed(columns) = form { columns } else { FREE_COLUMNS };
     let overflows = |(span, text): &(Span, String)| {
         let file = lowered.sources.file(span.file);
@@ -43,12 +43,14 @@ pub fn check_fortran(path: &Path, options: &fortran::Options, limits: &plan::Opt
     let mut lowered = fortran::lower(path, options)?;
     let mut diagnostics = std::mem::take(&mut lowered.diagnostics);
     if diagnostic::is_cut_short(&diagnostics) {
-        return Ok(Checked { sources: lowered.sources, diagnostics });
+        return Ok(Checked::new(lowered.sources, diagnostics, Vec::new(), &[]));
     }
     let own = &lowered.program.statements[..lowered.program.own_statements];
     if own.iter().all(|statement| statement.model.is_none()) || (lowered.cxx.is_none() && diagnostics.is_empty()) {
-        return Ok(Checked { sources: lowered.sources, diagnostics: Vec::new() });
+        let read = directives(own);
+        return Ok(Checked::new(lowered.sources, Vec::new(), read, &[]));
     }
+    let lacks_header = diagnostics.iter().any(|found| found.cause == Some(Cause::MissingHeader));
     if let Some(text) = &lowered.cxx {
         let host = &SystemMacros { language: Language::Cxx, standard: None };
         let reading = preprocess::Options::without_flags(Language::Cxx, host);
@@ -57,7 +59,17 @@ pub fn check_fortran(path: &Path, options: &fortran::Options, limits: &plan::Opt
         let directives = directive::parse(&unit, Models { openmp: true, openacc: true });
         let limits = plan::Options { procedures: lowered.procedures.clone(), ..limits.clone() };
         plan::plan(&syntax::read(&unit, directives), None, &limits, &mut found);
-        diagnostics.extend(found.into_iter().map(|found| lowered.relocate(found, &unit.sources)));
+        // What could not be written has left a hole in its procedure's C++.
+        let unit_at = |span: Span| {
+            let at = own.iter().position(|statement| statement.span().overlaps(span))?;
+            Some((lowered.program.unit_of(lowered.program.scope_of[at]), own[at].model.is_some()))
+        };
+        let errors = diagnostics.iter().filter(|found| found.severity == Severity::Error);
+        let with_holes: Vec<_> = errors.filter_map(|found| Some((unit_at(found.span)?.0, false))).collect();
+        let is_sure = |found: &Diagnostic| {
+            found.severity != Severity::Error || unit_at(found.span).is_none_or(|place| !with_holes.contains(&place))
+        };
+        diagnostics.extend(found.into_iter().map(|found| lowered.relocate(found, &unit.sources)).filter(is_sure));
     }
     diagnostics.retain(|found| !matches!(found.rule, Rule::Unsupported | Rule::HostOnly));
     diagnostics.retain(|found| !may_be_valid(own, found, lowered.has_open_choice));
@@ -66,7 +78,8 @@ pub fn check_fortran(path: &Path, options: &fortran::Options, limits: &plan::Opt
         let is_in_directive =
             own.iter().any(|statement| statement.model.is_some() && statement.span().overlaps(found.span));
         // A compiler is the better judge of plain Fortran.
-        let is_sure = (is_in_directive && missing.is_empty()) || found.cause == Some(Cause::UnbalancedConditional);
+        let is_sure = (is_in_directive && missing.is_empty() && !lacks_header)
+            || found.cause == Some(Cause::UnbalancedConditional);
         if !is_sure {
             (found.rule, found.severity) = (Rule::IncompleteSource, Severity::Note);
         }
@@ -74,8 +87,27 @@ pub fn check_fortran(path: &Path, options: &fortran::Options, limits: &plan::Opt
     diagnostics.extend(missing);
     judge_fortran(&lowered, options.form, limits.semantics.memory, Purpose::Lint, &mut diagnostics);
     diagnostics.retain(|found| found.rule != Rule::Unsupported);
+    // Macros are written in capitals, as some projects' clauses are too.
+    let may_be_macro =
+        |found: &Diagnostic| lacks_header && !lowered.sources.text(found.span).contains(char::is_lowercase);
+    for found in diagnostics.iter_mut().filter(|found| found.rule == Rule::UnknownClause && may_be_macro(found)) {
+        let help = Some("it may be a macro from the header that was not found".into());
+        *found = Diagnostic { help, ..Diagnostic::new(Rule::IncompleteSource, found.span, found.message.clone()) };
+    }
     lowered.blame_users(&mut diagnostics);
-    Ok(Checked { sources: lowered.sources, diagnostics })
+    let (unread, read) = (templates::silence(&lowered, &mut diagnostics), directives(own));
+    Ok(Checked::new(lowered.sources, diagnostics, read, &unread))
+}
+
+/// Without `end` directives, and without OpenMP's if none of them is for the device.
+fn directives(statements: &[Statement]) -> Vec<Span> {
+    let has_target = statements
+        .iter()
+        .any(|own| own.model == Some(Model::OpenMp) && own.tokens.iter().any(|word| word.text.contains("target")));
+    let counts = |own: &&Statement| {
+        own.model.is_some_and(|model| model == Model::OpenAcc || has_target) && !own.tokens[0].text.starts_with("end")
+    };
+    statements.iter().filter(counts).map(Statement::span).collect()
 }
 
 /// Whether the error may be about a valid form that the translator does not read.

@@ -5,17 +5,36 @@ use std::collections::HashSet;
 use super::rules;
 use super::sketch::Sketch;
 use super::suppression::{self, Purpose};
-use crate::diagnostic::{Diagnostic, Rule, Severity};
+use crate::diagnostic::{Cause, Diagnostic, Rule, Severity};
 use crate::source::{SourceMap, Span};
 
 pub struct Checked {
     pub sources: SourceMap,
     pub diagnostics: Vec<Diagnostic>,
+    /// Where each directive for the device starts that was selected, and whether it could be judged.
+    pub directives: Vec<(Span, bool)>,
+}
+
+impl Checked {
+    /// `unread` holds the code that was not judged, beside what the diagnostics call so.
+    pub(super) fn new(
+        sources: SourceMap,
+        diagnostics: Vec<Diagnostic>,
+        directives: Vec<Span>,
+        unread: &[Span],
+    ) -> Self {
+        let notes = diagnostics.iter().filter(|found| found.rule == Rule::IncompleteSource).map(|found| &found.span);
+        let unread: Vec<_> = notes.chain(unread).collect();
+        let judged = |span: Span| (span, !unread.iter().any(|other| other.overlaps(span)));
+        Self { directives: directives.into_iter().map(judged).collect(), sources, diagnostics }
+    }
 }
 
 /// Adds what the rules find to `diagnostics`, and removes what the user's comments silence.
 pub fn judge_sketch(sketch: &Sketch, purpose: Purpose, diagnostics: &mut Vec<Diagnostic>) {
-    let found = rules::run(sketch);
+    let mut found = rules::run(sketch);
+    // It is right in one compiler's build, and has its warning.
+    found.retain(|own| purpose == Purpose::Translation || own.cause != Some(Cause::ElementForSection));
     // The plan refuses some of the same faults, in fewer words.
     let is_duplicate = |planned: &Diagnostic| {
         let is_rule = |own: &Diagnostic| {

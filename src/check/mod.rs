@@ -3,11 +3,13 @@
 mod analysis;
 mod c_family;
 mod fortran;
+pub mod guards;
 mod judge;
 mod macros;
 mod rules;
 mod sketch;
 mod suppression;
+mod templates;
 #[cfg(test)]
 mod testing;
 

@@ -9,7 +9,7 @@ use super::formats::Format;
 use super::options::{self, CheckOptions};
 use super::report;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::driver::lint::{self, Outcome, Request};
+use crate::driver::lint::{self, Fate, Outcome, Request};
 use crate::driver::{Error, Result};
 use crate::source::SourceMap;
 
@@ -33,6 +33,8 @@ pub fn run(options: &CheckOptions, words: Vec<String>) -> Result<ExitCode> {
         policy: options.rules.policy()?,
         remarks: options.rules.remarks,
         fixes: options.fix,
+        baseline: options.baseline.clone(),
+        updates_baseline: options.update_baseline,
         render: &render,
     };
     // Status 1 means that the code has errors, so no other failure may give it.
@@ -60,8 +62,24 @@ fn summary(outcome: &Outcome) -> String {
     if outcome.fixed > 0 {
         text += &format!("; fixed {}", outcome.fixed);
     }
-    match outcome.findings.iter().filter(|finding| !finding.fix.is_empty()).count() {
-        0 => text,
-        fixable => format!("{text}; `--fix` mends {fixable}"),
+    if outcome.excused > 0 {
+        text += &format!("; {} more in the baseline", outcome.excused);
     }
+    let fixable = outcome.findings.iter().filter(|finding| !finding.fix.is_empty()).count();
+    if fixable > 0 {
+        text += &format!("; `--fix` mends {fixable}");
+    }
+    let count = |fate| outcome.directives.count(fate);
+    text += &format!("; checked {}", counted(count(Fate::Checked), "directive"));
+    let reasons = [
+        (Fate::Unread, "in code that could not be read"),
+        (Fate::Unselected, "under a conditional that stayed off"),
+        (Fate::ModelOff, "of a model that the flags leave off"),
+    ];
+    let left: Vec<_> = reasons
+        .into_iter()
+        .filter(|&(fate, _)| count(fate) > 0)
+        .map(|(fate, why)| format!("{} {why}", count(fate)))
+        .collect();
+    if left.is_empty() { text } else { format!("{text}, but not {}", left.join(", nor ")) }
 }

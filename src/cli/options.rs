@@ -9,7 +9,7 @@ use super::formats::Format;
 use crate::driver::{Arch, Backend, Error, Policy, Result, expand_response_files};
 
 const WITH_VALUE: [&str; 4] = ["--backend", "--arch", "--deny", "--allow"];
-const CHECK_WITH_VALUE: [&str; 3] = ["--format", "--config", "-p"];
+const CHECK_WITH_VALUE: [&str; 4] = ["--format", "--config", "--baseline", "-p"];
 const WITHOUT_VALUE: [&str; 3] = ["--remarks", "--help", "-h"];
 
 #[derive(Parser)]
@@ -75,6 +75,12 @@ pub struct CheckOptions {
     /// Use this file in place of the nearest offramp.toml
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
+    /// Report only what this file does not hold
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Record what is found now in the baseline
+    #[arg(long, requires = "baseline")]
+    pub update_baseline: bool,
     #[command(flatten)]
     pub rules: RuleOptions,
 }

@@ -20,6 +20,7 @@ mod support;
 mod table;
 #[cfg(test)]
 mod tests;
+pub mod twins;
 mod vocabulary;
 
 pub use context::{Context, Undecided};
@@ -35,7 +36,7 @@ pub use vocabulary::{
     Model, Modifier, Outline, Requirement, Tag,
 };
 
-use crate::diagnostic::{Diagnostic, Rule};
+use crate::diagnostic::{Cause, Diagnostic, Rule};
 use crate::preprocess::{Pragma, Unit};
 use crate::source::Span;
 
@@ -62,10 +63,14 @@ pub fn parse(unit: &Unit, models: Models) -> Vec<Directive> {
 }
 
 impl Model {
+    pub fn flag(self) -> &'static str {
+        if self == Model::OpenAcc { "-fopenacc" } else { "-fopenmp" }
+    }
+
     /// For a file that offloads only through this model, when the flags leave it off.
     pub fn left_off(self, span: Span) -> Diagnostic {
-        let (name, flag) = if self == Model::OpenAcc { ("OpenACC", "-fopenacc") } else { ("OpenMP", "-fopenmp") };
+        let (name, flag) = (if self == Model::OpenAcc { "OpenACC" } else { "OpenMP" }, self.flag());
         let message = format!("the flags leave {name} off, so this file runs on the host");
-        Diagnostic::new(Rule::IgnoredDirective, span, message).help(format!("add `{flag}`"))
+        Diagnostic::new(Rule::IgnoredDirective, span, message).help(format!("add `{flag}`")).because(Cause::ModelOff)
     }
 }

@@ -167,6 +167,10 @@ impl Arguments {
         }
     }
 
+    pub fn names_a_model(&self) -> bool {
+        self.openmp.is_some() || self.openacc.is_some()
+    }
+
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
         self.inputs.iter().filter_map(|input| if let Input::Source(source) = input { Some(source) } else { None })
     }

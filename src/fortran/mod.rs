@@ -15,6 +15,7 @@ pub mod read;
 pub mod resolve;
 mod search;
 mod summary;
+mod twins;
 mod write;
 
 use std::collections::{HashMap, HashSet};
@@ -23,6 +24,7 @@ use std::path::Path;
 pub use blame::ModuleFault;
 pub use dialect::{Dialect, Initial, Kinds, Underscores};
 pub use options::{Form, Options};
+pub use prescan::condition_holds;
 
 pub use summary::{EXTENSION as SUMMARY_EXTENSION, Summary};
 
@@ -53,23 +55,34 @@ pub struct Lowered {
     blame: Blame,
     /// For a `!$cuf` line.
     pub cuda_warning: Option<Diagnostic>,
+    /// `-stdpar=gpu`
+    pub offloads_concurrent: bool,
 }
 
 /// Fails only if `path` cannot be read as text.
 pub fn lower(path: &Path, options: &Options) -> std::io::Result<Lowered> {
     let (mut sources, mut diagnostics) = (SourceMap::default(), Vec::new());
-    let lines = prescan::read_lines(path, options, &mut sources, &mut diagnostics)?;
-    let statements = prescan::statements(&lines.lines, options.form, options.models);
+    let mut lines = prescan::read_lines(path, options, &mut sources, &mut diagnostics)?;
     let mut blame = Blame::default();
-    let mut program = read_program(statements, options, &mut |module| {
-        let search::Found { summary, names } = search::find(module, options);
-        let statements = summary.map(|(path, text)| {
-            let file = sources.add(&path, text.into());
-            blame.summaries.insert(file, module.into());
-            prescan::statements(&prescan::lines_of(&sources, file), Form::Free, Models { openmp: true, openacc: true })
-        });
-        (statements, names)
-    });
+    let mut read = |lines: &[prescan::Line]| {
+        read_program(prescan::statements(lines, options.form, options.models), options, &mut |module| {
+            let search::Found { summary, names } = search::find(module, options);
+            let statements = summary.map(|(path, text)| {
+                let file = sources.add(&path, text.into());
+                blame.summaries.insert(file, module.into());
+                prescan::statements(
+                    &prescan::lines_of(&sources, file),
+                    Form::Free,
+                    Models { openmp: true, openacc: true },
+                )
+            });
+            (statements, names)
+        })
+    };
+    let mut program = read(&lines.lines);
+    if twins::settle(&program, &mut lines.lines, &mut diagnostics) {
+        program = read(&lines.lines);
+    }
     program.is_amd = options.is_amd;
     let mut undecided = Vec::new();
     resolve::choose_variants(&mut program, &mut undecided);
@@ -115,6 +128,7 @@ pub fn lower(path: &Path, options: &Options) -> std::io::Result<Lowered> {
         procedures,
         origins,
         blame,
+        offloads_concurrent: options.offloads_concurrent,
         cuda_warning: cuda::ignored_directive(&lines.lines, options.form),
     })
 }

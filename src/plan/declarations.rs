@@ -39,7 +39,7 @@ pub fn read(analysis: &mut Analysis, diagnostics: &mut Vec<Diagnostic>) -> Decla
             Construct::Routine => {
                 let mut functions = routine_functions(program, directive, program.sites[&index].function);
                 if functions.is_empty() && !matches!(directive.argument, Argument::Name(_)) {
-                    diagnostics.push(fault("a function must follow this directive"));
+                    diagnostics.push(fault("a function must follow this directive").because(Cause::UndeclaredRoutine));
                 }
                 let names_lambda = matches!(directive.argument, Argument::Name(name) if program.variable(program.clause_expr(name)).is_some());
                 let is_declared = names_lambda || !functions.is_empty();

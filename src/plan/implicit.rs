@@ -44,6 +44,37 @@ impl Planner<'_> {
         }
     }
 
+    /// An error for each variable that lacks a clause which the directive demands, but one warning for all plain values.
+    pub(super) fn report_unlisted(&mut self, rules: &CaptureRules, symbols: impl Iterator<Item = SymbolId>) {
+        let (program, analysis) = (self.program, self.analysis);
+        let directive = &program.directives[rules.index];
+        let first_use = |symbol| *analysis.mentions_in(rules.range, symbol).first().unwrap_or(&directive.token);
+        let is_value = |&symbol: &SymbolId| {
+            let is_dead = |scope| !analysis.is_live_out(scope, rules.body, symbol);
+            rules.is_openacc()
+                && program[symbol].ty.is_scalar()
+                && !program[symbol].ty.is_pointer()
+                && (!rules.effects.changes(symbol) || program[rules.function].body.is_some_and(is_dead))
+        };
+        let (mut values, others): (Vec<_>, Vec<_>) =
+            symbols.filter(|&symbol| rules.lacks_clause(symbol)).partition(is_value);
+        values.sort_by_key(|&symbol| first_use(symbol));
+        let report = |rule, symbol: SymbolId, more: &str| {
+            let message = format!(
+                "the directive demands a clause for every variable, and `{}` has none{more}",
+                program[symbol].name
+            );
+            Diagnostic::new(rule, program.token_span(first_use(symbol)), message)
+        };
+        self.diagnostics.extend(others.into_iter().map(|symbol| report(Rule::InvalidDirective, symbol, "")));
+        if let Some((&first, rest)) = values.split_first() {
+            let more = if rest.is_empty() { String::new() } else { format!(", like {} more", rest.len()) };
+            let names = values.iter().map(|&symbol| &*program[symbol].name).collect::<Vec<_>>().join(", ");
+            self.diagnostics
+                .push(report(Rule::NonstandardDirective, first, &more).help(format!("add `firstprivate({names})`")));
+        }
+    }
+
     pub(super) fn capture(
         &mut self,
         rules: &CaptureRules,
@@ -61,19 +92,6 @@ impl Planner<'_> {
         let (variable, name) = (&program[symbol], &program[symbol].name);
         let first_use = self.analysis.mentions_in(rules.range, symbol).first();
         let span = program.token_span(*first_use.unwrap_or(&here.start));
-        if rules.lacks_clause(symbol) {
-            let message = format!("the directive demands a clause for every variable, and `{name}` has none");
-            let is_value = rules.is_openacc()
-                && variable.ty.is_scalar()
-                && !variable.ty.is_pointer()
-                && (!rules.effects.changes(symbol)
-                    || program[function]
-                        .body
-                        .is_some_and(|scope| !self.analysis.is_live_out(scope, rules.body, symbol)));
-            let rule = if is_value { Rule::NonstandardDirective } else { Rule::InvalidDirective };
-            let problem = Diagnostic::new(rule, span, message);
-            self.diagnostics.push(if is_value { problem.help(format!("add `firstprivate({name})`")) } else { problem });
-        }
         if variable.ty.element().is_some_and(|target| target.is_function()) && self.reachable.indirect.is_empty() {
             let message = format!("`{name}` holds the host's address of a function, which device code cannot call");
             let help = "name the functions that it may hold in `declare target to(...) indirect`";

@@ -95,6 +95,7 @@ impl Planner<'_> {
                 }
             }
         }
+        self.report_unlisted(&rules, passings.iter().filter_map(|entry| *entry.0));
         for (symbol, passing) in passings {
             region.captures.push(self.capture(&rules, symbol, passing, items));
         }
@@ -183,23 +184,34 @@ fn order_gangs(
     scope: StmtId,
     whole: &Split,
     is_global: &dyn Fn(SymbolId) -> bool,
-) -> (Option<Split>, Option<Diagnostic>) {
+) -> (Option<Split>, Vec<Diagnostic>) {
     let (analysis, program, directive) = (rules.analysis, rules.analysis.program, rules.directive);
     let claims = LevelClaims { analysis, scope, launch: Some(&whole.launch), automatic: false, may_guard: true };
     let gangs: Vec<_> = program.clause_values(directive, Tag::Teams).map(|count| program.value(count)).collect();
     let has_gangs = directive.has(Construct::AccParallel) && gangs != [Some(1)];
     let is_one_loop = directive.has(Construct::AccLoop) && !directive.has_clause(Tag::Seq);
     let hazards = if has_gangs && !is_one_loop { gang_hazards::find(rules, &claims) } else { Vec::new() };
-    let Some(first) = hazards.iter().find(|own| own.is_evident).or(hazards.first()) else { return (None, None) };
+    let Some(first) = hazards.iter().find(|own| own.is_evident).or(hazards.first()) else { return (None, Vec::new()) };
     let cut = phases::split(rules, &hazards, is_global);
     rules.has_one_team = cut.is_none() && first.is_evident && !directive.has_clause(Tag::Teams);
+    let span = program.token_span(first.later.start);
+    let warning = first.is_evident.then(|| {
+        let message = format!(
+            "a gang may read here what another writes to `{}`, with no barrier between",
+            program[first.variable].name
+        );
+        let problem = Diagnostic::new(Rule::GangDependence, span, message);
+        problem
+            .label(program.token_span(first.earlier.start), "the other access is here")
+            .help("give each loop a `parallel` of its own")
+    });
     let outcome = match cut {
         Some(_) => "so the region is cut into kernels",
         None if rules.has_one_team => "and the region cannot be cut into kernels, so it has one gang",
-        None => return (None, None),
+        None => return (None, Vec::from_iter(warning)),
     };
     let message = format!("gangs may need one another's work on `{}` here, {outcome}", program[first.variable].name);
-    (cut, Some(Diagnostic::new(Rule::Remark, program.token_span(first.later.start), message)))
+    (cut, warning.into_iter().chain([Diagnostic::new(Rule::Remark, span, message)]).collect())
 }
 
 fn is_serial(claims: &LevelClaims, directive: &Directive, entry: &Entry) -> bool {

@@ -33,7 +33,7 @@ pub use macros::MacroId;
 pub use options::{Compiled, HostCompiler, Library, MacroFlag, Options};
 pub use reader::{is_system_folder, is_toolkit_folder};
 pub use record::{Control, ControlKind, DependsOn, Expansion, Included, Portability};
-pub use splice::{Splices, Word};
+pub use splice::{Splice, Splices, Word};
 pub use token::{TokenId, TokenKind, TokenRange, would_join};
 pub use unit::{Pragma, SystemInclude, Unit};
 

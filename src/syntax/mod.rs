@@ -18,6 +18,7 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod twins;
 mod types;
 mod typing;
 mod views;
@@ -35,5 +36,6 @@ pub use tree::{
     ScopeKind, Site, Stmt, StmtKind, Symbol, SymbolKind, TemplateParameter, TemplateParameterKind, TypeMention,
     UnaryOp, Unreadable,
 };
+pub use twins::settle_twins;
 pub use types::{Number, NumberClass, Qualifiers, Type, TypeKind};
 pub use views::FortranArray;

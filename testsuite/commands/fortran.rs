@@ -247,7 +247,7 @@ fn a_fault_in_a_module_is_reported_once_at_a_line_of_the_users() {
 #[test]
 fn gfortran_blames_the_directive_for_what_stands_for_it() {
     let source = "subroutine s(p, q)\nreal, pointer :: p(:)\nreal :: q(4)\n!$acc declare copy(q(1:2, 1))\nq = 1\n\
-        !$acc enter data copyin(p) if(q(1) > 0 .and. q(2) > 0 .and. q(3) > 0 .and. allocated(q))\nend\n";
+        !$acc enter data copyin(p) if(q(1) > 0 .and. q(2) > 0 .and. q(3) > 0 .and. allocated(p))\nend\n";
     let space = Workspace::with(&[("main.f90", source)]);
     assert_eq!(error_places(&space, &format!("{FC} -c main.f90"), "allocated"), ["main.f90:4", "main.f90:6"]);
 }

@@ -44,10 +44,15 @@ contains
     integer, pointer :: p(:)
     integer :: x(40), y(40), pair(2), i, t, step
     logical :: odd
+    type :: with_pointer
+      integer, pointer :: p(:)
+    end type
+    type(with_pointer) :: holder
     allocate (p(40), source=3)
+    holder%p => p
     if (present(absent) == .true.) error stop 3
     pair = 0
-    !$acc enter data copyin(p) if(allocated(p))
+    !$acc enter data copyin(p) if(allocated(holder%p))
     !$acc parallel default(none) present(p) copyout(x, y) copy(pair)
     associate (own => x, scratch => pair)
       !$acc loop private(own, scratch, odd)

@@ -9,6 +9,8 @@ mod copy_has_no_effect;
 mod data_not_present;
 mod device_mismatch;
 mod duplicate_cache_variable;
+mod element_for_section;
+mod gang_dependence;
 mod host_only;
 mod ignored_directive;
 mod incomplete_source;
@@ -81,8 +83,10 @@ rules! {
         NonstandardDirective => nonstandard_directive,
         ReductionNeedsBounds => reduction_needs_bounds,
         SectionOutOfBounds => section_out_of_bounds,
+        ElementForSection => element_for_section,
         DuplicateCacheVariable => duplicate_cache_variable,
         DeviceMismatch => device_mismatch,
+        IgnoredDirective => ignored_directive,
         UnmappedMemberPointer => unmapped_member_pointer,
         UninitializedPrivate => uninitialized_private,
         MissingReduction => missing_reduction,
@@ -108,7 +112,7 @@ rules! {
         Unsupported => unsupported,
         HostOnly => host_only,
         SharedMemoryLimit => shared_memory_limit,
-        IgnoredDirective => ignored_directive,
+        GangDependence => gang_dependence,
         BadSuppression => bad_suppression,
         IncompleteSource => incomplete_source,
         Remark => remark,

@@ -6,7 +6,7 @@
 //! | `return` inside `data` or `host_data` | The construct ends first. |
 //! | `loop seq independent`, or an inner `worker` or `vector` loop that can end early | `seq` |
 //! | In Fortran, a name that a directive lists twice | It counts once. Two data clauses both apply. |
-//! | In Fortran, `allocated(p)` of a pointer in a clause, or `flag == .true.` | `associated(p)`, `flag .eqv. .true.` |
+//! | In Fortran, `allocated(a%p)` of a pointer component, or `flag == .true.` | `associated(a%p)`, `flag .eqv. .true.` |
 //! | `end parallel do` in OpenACC | `end parallel loop` |
 //!
 //! ```c

@@ -11,8 +11,10 @@
 //! Shorten the section, here to `sum[4:12]`.
 
 use super::Facts;
+use super::element_for_section::section_meant;
 use crate::check::sketch::{Extent, Formula, Item, NodeId, Sketch, difference};
-use crate::diagnostic::{Diagnostic, Rule};
+use crate::diagnostic::{Cause, Diagnostic, Rule};
+use crate::directive::Model;
 
 pub fn check(&Facts { sketch, .. }: &Facts, out: &mut Vec<Diagnostic>) {
     for (id, directive) in sketch.directives() {
@@ -52,7 +54,10 @@ fn judge(sketch: &Sketch, id: NodeId, item: &Item) -> Option<Diagnostic> {
             continue;
         };
         let message = format!("this section {own} at index {}, but `{name}` {other} at {}", spell(index), spell(edge));
-        return Some(fault(message).label_if(source, "it gets its size here"));
+        let help = section_meant(sketch, id, item).map(|section| format!("this is one element; write `{section}`"));
+        let is_for_nvc = help.is_some() && sketch.directive(id).is_some_and(|own| own.model == Model::OpenAcc);
+        let cause = is_for_nvc.then_some(Cause::ElementForSection);
+        return Some(Diagnostic { help, cause, ..fault(message).label_if(source, "it gets its size here") });
     }
     None
 }

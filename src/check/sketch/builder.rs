@@ -9,7 +9,7 @@ use super::directive::Directive;
 use super::node::{Access, Counter, Guard, Jump, Node, NodeKind, Part, Procedure, ProcedureId, Target, Use};
 use super::query::{Index, Sketch, Traits};
 use super::variable::{Form, Formula, Member, NodeId, Storage, Variable, VariableId};
-use crate::directive::Construct;
+use crate::directive::{Construct, Model};
 use crate::source::{FileId, SourceMap, Span};
 
 pub struct Builder<'s> {
@@ -88,6 +88,15 @@ impl<'s> Builder<'s> {
         self.add(NodeKind::Access(access), span);
     }
 
+    /// Marks the accesses that have been added since the node `first`.
+    pub fn note_bounds(&mut self, first: NodeId) {
+        for node in &mut self.sketch.nodes[first..] {
+            if let NodeKind::Access(access) = &mut node.kind {
+                access.is_bound = true;
+            }
+        }
+    }
+
     /// For code that is not understood, and may mean a pointer or its target.
     pub fn access_whole(&mut self, variable: VariableId, kind: Use, span: Span) {
         for part in [Part::Handle, Part::Data] {
@@ -112,9 +121,25 @@ impl<'s> Builder<'s> {
         self.open = self.sketch.nodes[open].parent;
     }
 
-    pub fn open_procedure(&mut self, span: Span, parameters: Vec<Option<VariableId>>, is_main: bool) {
+    pub fn open_procedure(
+        &mut self,
+        span: Span,
+        parameters: Vec<Option<VariableId>>,
+        is_main: bool,
+        may_be_routine: bool,
+    ) {
         let node = self.open(NodeKind::Procedure(self.sketch.procedures.len()), span);
-        self.sketch.procedures.push(Procedure { node, parameters, is_main });
+        self.sketch.procedures.push(Procedure { node, parameters, is_main, may_be_routine });
+    }
+
+    pub fn is_in_region(&self) -> bool {
+        self.open.is_some_and(|open| self.sketch.region_of(open).is_some())
+    }
+
+    /// Opens a compute construct that nobody wrote. `head` stands for its directive.
+    pub fn open_implied_region(&mut self, name: &str, head: Span, span: Span) {
+        let directive = Directive::new(Model::OpenAcc, vec![Construct::AccKernels], name.into(), head);
+        self.open(NodeKind::Directive(Box::new(Directive { is_editable: false, depth: 0, ..directive })), span);
     }
 
     /// `head` is where the counter is written.

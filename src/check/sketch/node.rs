@@ -12,6 +12,8 @@ pub struct Procedure {
     pub node: NodeId,
     pub parameters: Vec<Option<VariableId>>,
     pub is_main: bool,
+    /// A directive gives it a device version, or a compiler may do so unasked.
+    pub may_be_routine: bool,
 }
 
 pub struct Node {
@@ -81,6 +83,8 @@ pub struct Access {
     pub value: Value,
     /// A called procedure makes the access, through this argument of the parent node.
     pub argument: Option<usize>,
+    /// It only says where a loop or a section starts or ends, which the host can work out for a region.
+    pub is_bound: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -170,7 +174,17 @@ impl Use {
 impl Access {
     pub(super) fn new(variable: VariableId, part: Part, kind: Use) -> Self {
         let (subscripts, field) = (Vec::new(), Rc::default());
-        Self { variable, part, kind, subscripts, modulus: None, field, value: Value::Unknown, argument: None }
+        Self {
+            variable,
+            part,
+            kind,
+            subscripts,
+            modulus: None,
+            field,
+            value: Value::Unknown,
+            argument: None,
+            is_bound: false,
+        }
     }
 }
 

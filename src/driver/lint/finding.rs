@@ -12,6 +12,8 @@ pub struct Finding {
     pub severity: Severity,
     pub place: Place,
     pub message: String,
+    /// Its first line, without blanks.
+    pub code: String,
     pub labels: Vec<(Place, String)>,
     pub help: Option<String>,
     pub fix: Vec<Edit>,
@@ -51,11 +53,14 @@ impl Finding {
             bytes: span.start as usize..span.end as usize,
             context: format!("{}{}", sources.file(span.file).line_before(span.start), sources.text(*span)),
         };
+        let file = sources.file(found.span.file);
+        let line = file.line_range(file.line(found.span.start)).map_or("", |range| &file.text[range]);
         Self {
             rule: found.rule,
             severity: found.severity,
             place: Place::new(sources, found.span),
             message: found.message.clone(),
+            code: line.split_whitespace().collect(),
             labels: found.labels.iter().map(|(span, text)| (Place::new(sources, *span), text.clone())).collect(),
             help: found.help.clone(),
             fix: found.fix.iter().map(edit).collect(),

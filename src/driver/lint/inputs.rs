@@ -18,6 +18,8 @@ pub struct Job {
     pub identity: PathBuf,
     pub language: Language,
     pub is_header: bool,
+    /// A compilation database has given its flags.
+    pub is_from_build: bool,
     pub arguments: Arc<Arguments>,
     pub config: Arc<Config>,
 }
@@ -124,7 +126,15 @@ impl Collector {
             None => Arc::new(Arguments::parse(words.clone(), Language::C)?),
         };
         self.parsed.insert(words, arguments.clone());
-        self.jobs.push(Job { path: path.to_owned(), identity, language, is_header, arguments, config });
+        self.jobs.push(Job {
+            path: path.to_owned(),
+            identity,
+            language,
+            is_header,
+            is_from_build: entry.is_some(),
+            arguments,
+            config,
+        });
         Ok(true)
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::inputs::Job;
 use crate::check::{self, Checked, SystemMacros};
 use crate::driver::arguments::Search;
-use crate::driver::{Arch, files, options};
+use crate::driver::{Arch, Arguments, files, options};
 use crate::fortran::{self, Summary};
 use crate::source::Language;
 
@@ -38,23 +38,40 @@ impl<'j> Modules<'j> {
     }
 }
 
-/// The modules that the file defines.
-pub fn summarise(job: &Job) -> Vec<Summary> {
-    fortran::summarise(&job.path, &fortran_options(job, &[])).unwrap_or_default()
+/// The job's arguments, with what a Fortran text shows of the flags that its build has.
+pub fn as_written(job: &Job, text: &str) -> Arguments {
+    let has_cpp = text.lines().any(|line| {
+        line.trim_start().strip_prefix('#').is_some_and(|rest| rest.trim_start().starts_with(char::is_alphabetic))
+    });
+    // In fixed form only a comment or a label starts in the first five columns.
+    let is_free = |line: &str| {
+        let start = line.bytes().take(5).find(|byte| !matches!(byte, b' ' | b'0'..=b'9'));
+        !line.starts_with(['c', 'C', 'd', 'D', '*']) && start.is_some_and(|byte| byte.is_ascii_alphabetic())
+    };
+    let is_free = files::extension(&job.path).eq_ignore_ascii_case("fpp") && text.lines().any(is_free);
+    let flags = [has_cpp.then(|| "-cpp".into()), is_free.then(|| "-ffree-form".into())];
+    let flags: Vec<_> = flags.into_iter().flatten().filter(|_| job.language == Language::Fortran).collect();
+    job.arguments.with_defaults(&flags).unwrap_or_else(|_| Arguments::clone(&job.arguments))
 }
 
-pub fn check(job: &Job, archs: &[Arch], modules: &Modules) -> Result<Checked> {
-    let (arguments, language, mut limits) = (&job.arguments, job.language, Arch::limits(archs));
+/// The modules that the file defines.
+pub fn summarise(job: &Job, arguments: &Arguments) -> Result<Vec<Summary>> {
+    fortran::summarise(&job.path, &options::for_fortran(arguments, &job.path, &FORTRAN_MACROS, &[]))
+}
+
+pub fn check(job: &Job, arguments: &Arguments, archs: &[Arch], modules: &Modules) -> Result<Checked> {
+    let (language, mut limits) = (job.language, Arch::limits(archs));
     limits.semantics.memory = arguments.foreign.memory();
     if language == Language::Fortran {
-        return check::check_fortran(&job.path, &fortran_options(job, &modules.seen_from(job)), &limits);
+        let summaries = modules.seen_from(job);
+        return check::check_fortran(
+            &job.path,
+            &options::for_fortran(arguments, &job.path, &FORTRAN_MACROS, &summaries),
+            &limits,
+        );
     }
     let host = SystemMacros { language, standard: arguments.standard(language).map(str::to_owned) };
     let options = options::for_preprocessor(arguments, language, &host);
     let system_dirs = [Search::System, Search::After, Search::Include].map(|search| arguments.dirs(search)).concat();
     check::check_c_family(&job.path, &options, arguments.models(), &limits, &system_dirs)
-}
-
-fn fortran_options<'a>(job: &Job, summaries: &'a [&'a Summary]) -> fortran::Options<'a> {
-    options::for_fortran(&job.arguments, &job.path, &FORTRAN_MACROS, summaries)
 }

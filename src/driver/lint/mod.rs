@@ -1,10 +1,13 @@
 //! `offramp check` over many files: which they are, their flags, and the work in parallel.
 
+mod baseline;
+mod builds;
 mod database;
 mod finding;
 mod fix;
 mod inputs;
 mod languages;
+mod tally;
 
 use std::collections::HashSet;
 use std::panic::AssertUnwindSafe;
@@ -15,9 +18,11 @@ use super::{Arch, Policy, parallel};
 use crate::check::Checked;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
 use crate::source::{Language, SourceMap};
+use baseline::Baseline;
 pub use finding::{Finding, Place};
 use inputs::Job;
 use languages::Modules;
+pub use tally::{Fate, Tally};
 
 /// One fix can uncover the next.
 const MOST_FIX_ROUNDS: usize = 4;
@@ -31,6 +36,8 @@ pub struct Request<'a> {
     pub policy: Policy,
     pub remarks: bool,
     pub fixes: bool,
+    pub baseline: Option<PathBuf>,
+    pub updates_baseline: bool,
     /// Draws a diagnostic while its source is at hand.
     pub render: &'a (dyn Fn(&SourceMap, &Diagnostic) -> Vec<u8> + Sync),
 }
@@ -43,6 +50,11 @@ pub struct Outcome {
     pub failures: Vec<String>,
     pub files: usize,
     pub fixed: usize,
+    /// How many findings the baseline holds, which are not among the others.
+    pub excused: usize,
+    pub directives: Tally,
+    /// The identities of the files, headers too.
+    read: HashSet<PathBuf>,
 }
 
 /// What one file gave.
@@ -50,10 +62,12 @@ struct FileResult {
     findings: Vec<Finding>,
     /// The headers that it includes.
     read: Vec<PathBuf>,
+    directives: Tally,
 }
 
 pub fn run(request: &Request) -> Result<Outcome> {
     let jobs = inputs::jobs(&request.words, request.build_dir.as_deref(), request.config.as_deref())?;
+    let baseline = request.baseline.as_ref().map(|path| Baseline::read(path, request.updates_baseline)).transpose()?;
     let mut outcome = check_all(request, &jobs);
     for _ in 0..if request.fixes { MOST_FIX_ROUNDS } else { 0 } {
         let (fixed, failures) = fix::apply(&outcome.findings);
@@ -65,26 +79,38 @@ pub fn run(request: &Request) -> Result<Outcome> {
             break;
         }
     }
+    if let Some(mut baseline) = baseline {
+        // A file that could not be checked would lose its entries.
+        if request.updates_baseline && outcome.failures.is_empty() {
+            baseline.update(&outcome.findings, outcome.read.iter().chain(jobs.iter().map(|job| &job.identity)))?;
+        }
+        outcome.excused = baseline.excuse(&mut outcome.findings);
+    }
     Ok(outcome)
 }
 
-/// A header is checked by itself only if no source includes it.
+/// A header is checked by itself only if no source includes it, or selects all its directives.
 fn check_all(request: &Request, jobs: &[Job]) -> Outcome {
     let mut outcome = Outcome { files: jobs.len(), ..Outcome::default() };
-    let (mut read, mut modules) = (HashSet::new(), Modules::default());
+    let mut modules = Modules::default();
     let fortran: Vec<&Job> = jobs.iter().filter(|job| job.language == Language::Fortran).collect();
     if fortran.len() > 1 {
-        let summaries = in_parallel(&fortran, |job| Ok(languages::summarise(job)));
+        let summaries = in_parallel(&fortran, |job| {
+            builds::for_summary(job).and_then(|own| languages::summarise(job, &own)).cannot("read", &job.path)
+        });
         fortran.iter().zip(summaries).for_each(|(job, found)| modules.add(job, found.unwrap_or_default()));
     }
     for is_header in [false, true] {
-        let is_due = |job: &&Job| job.is_header == is_header && !(is_header && read.contains(&job.identity));
+        let is_done =
+            |job: &Job| outcome.read.contains(&job.identity) && !outcome.directives.has_unselected(&job.identity);
+        let is_due = |job: &&Job| job.is_header == is_header && !(is_header && is_done(job));
         let due: Vec<&Job> = jobs.iter().filter(is_due).collect();
         for result in in_parallel(&due, |job| check_one(request, job, &modules)) {
             match result {
                 Ok(done) => {
                     outcome.findings.extend(done.findings);
-                    read.extend(done.read);
+                    outcome.read.extend(done.read);
+                    outcome.directives.merge(done.directives);
                 }
                 Err(Error::Failed(why) | Error::Usage(why)) => outcome.failures.push(why),
                 Err(Error::Reported) => {}
@@ -106,14 +132,19 @@ fn in_parallel<T: Send>(jobs: &[&Job], work: impl Fn(&Job) -> Result<T> + Sync) 
 
 fn check_one(request: &Request, job: &Job, modules: &Modules) -> Result<FileResult> {
     let archs = if request.archs.is_empty() { &job.config.archs } else { &request.archs };
-    let Checked { sources, diagnostics } = languages::check(job, archs, modules).cannot("read", &job.path)?;
-    let policy = request.policy.over(&job.config.policy);
-    let judged = diagnostics.into_iter().filter_map(|found| {
-        let severity = severity(request, &policy, &found)?;
-        (!job.config.excludes_file(&sources.file(found.span.file).path)).then_some(Diagnostic { severity, ..found })
-    });
-    let findings = judged.map(|found| Finding::new(&sources, &found, (request.render)(&sources, &found))).collect();
-    Ok(FileResult { findings, read: sources.paths().skip(1).filter_map(|path| path.canonicalize().ok()).collect() })
+    let (readings, mut directives) = builds::check(job, archs, modules).cannot("read", &job.path)?;
+    directives.retain(|file| !job.config.excludes(file));
+    let (policy, mut result) =
+        (request.policy.over(&job.config.policy), FileResult { findings: Vec::new(), read: Vec::new(), directives });
+    for Checked { sources, diagnostics, .. } in readings {
+        let judged = diagnostics.into_iter().filter_map(|found| {
+            let severity = severity(request, &policy, &found)?;
+            (!job.config.excludes_file(&sources.file(found.span.file).path)).then_some(Diagnostic { severity, ..found })
+        });
+        result.findings.extend(judged.map(|found| Finding::new(&sources, &found, (request.render)(&sources, &found))));
+        result.read.extend(sources.paths().skip(1).filter_map(|path| path.canonicalize().ok()));
+    }
+    Ok(result)
 }
 
 /// `None` if the diagnostic is silenced.

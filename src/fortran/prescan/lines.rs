@@ -3,8 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::cpp::{Cpp, Problem, Step, fatal, malformed, unbalanced};
-use crate::diagnostic::{Diagnostic, Rule};
+use super::cpp::{Cpp, Problem, Step, fatal, unbalanced};
+use crate::diagnostic::{Cause, Diagnostic, Rule};
 use crate::fortran::options::{Form, Options};
 use crate::limits::{ERRORS, FORTRAN_LINES, Included, UNIT_BYTES};
 use crate::source::{self, FileId, Presumed, SourceMap, Span};
@@ -160,7 +160,9 @@ impl Reader<'_> {
 
     fn directive(&mut self, text: &str, span: Span) -> Result<(), Problem> {
         let Step::Include(name) = self.cpp.directive(text, span)? else { return Ok(()) };
-        let path = self.find(&name, true).ok_or_else(|| malformed(format!("cannot find `{name}`")))?;
+        let path = self
+            .find(&name, true)
+            .ok_or_else(|| Problem(Rule::Syntax, format!("cannot find `{name}`"), Some(Cause::MissingHeader)))?;
         self.include(&path, true)
     }
 

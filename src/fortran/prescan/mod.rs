@@ -8,6 +8,7 @@ mod lexer;
 mod lines;
 mod statement;
 
+pub use condition::holds as condition_holds;
 pub use escapes::unescape;
 pub use form::statements;
 pub use lexer::{Token, TokenKind, spell};

@@ -34,11 +34,13 @@ pub fn standardise(program: &mut Program) -> (Vec<usize>, Vec<Diagnostic>) {
 }
 
 impl Resolver<'_> {
-    /// `allocated(pointer)`
+    /// `allocated(object%pointer)`, as written among the tests of an object's allocatable components.
     fn allocated_pointer(&self, scope: ScopeId, tokens: &mut [Token], at: usize) -> Option<Diagnostic> {
         let name = Some(&tokens[at])
             .filter(|name| &*name.text == "allocated" && self.program.lookup(scope, "allocated").is_none())?;
-        let argument = self.value(scope, &parse(Cursor::new(&tokens[at + 1..]).group()?, name.span).ok()?).ok()?;
+        let written =
+            parse(Cursor::new(&tokens[at + 1..]).group()?, name.span).ok().filter(|own| own.name().is_none())?;
+        let argument = self.value(scope, &written).ok()?;
         (self.symbol_has(&argument, Attribute::Pointer) && (at == 0 || &*tokens[at - 1].text != "%")).then_some(())?;
         let warning = Diagnostic::new(Rule::NonstandardDirective, name.span, "`allocated` is not for a pointer");
         tokens[at] = name.with_name("associated");

@@ -88,6 +88,10 @@ impl Walker<'_> {
             let (mapping, copies_in) = (Mapping { node: id, item: None }, is_reduced || !must_be_present);
             let action = if copies_in { DataAction::ToFrom } else { DataAction::Present };
             let has_defaultmap = directive.clauses.iter().any(|clause| matches!(clause.tag, Tag::Defaultmap(_)));
+            let is_only_bound = sketch.data_uses(variable, id).all(|(_, access)| access.is_bound);
+            if must_be_present && is_only_bound && self.copies(variable).is_some_and(|copies| copies.is_absent()) {
+                continue;
+            }
             if has_defaultmap && !self.copies(variable).is_some_and(|copies| copies.is_present()) {
                 unclear.push(variable);
             } else {

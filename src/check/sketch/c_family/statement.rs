@@ -5,13 +5,25 @@ use super::reader::{Reader, form_of};
 use crate::analysis::{LoopForm, Operator};
 use crate::check::sketch::{Access, Counter, Extent, Form, Formula, Jump, NodeKind, Part, Use};
 use crate::source::Span;
-use crate::syntax::{BinaryOp, ExprId, ExprKind, FunctionId, StmtId, StmtKind, SymbolId};
+use crate::syntax::{BinaryOp, ExprId, ExprKind, FunctionId, FunctionKind, StmtId, StmtKind, SymbolId};
 
 impl Reader<'_> {
     pub fn function(&mut self, id: FunctionId) {
         let function = &self.program[id];
         let parameters = function.parameters.iter().map(|parameter| Some(self.variable(parameter.symbol?))).collect();
-        self.out.open_procedure(self.program.token_span(function.name_token), parameters, &*function.name == "main");
+        let is_declared = self.analysis.declarations(id).iter().any(|own| self.declared.functions.contains(own));
+        let may_be_routine = is_declared
+            || function.traits.is_marked
+            || function.traits.is_inline
+            || function.kind != FunctionKind::Plain
+            || function.record.is_some()
+            || self.program.takes_types(id);
+        self.out.open_procedure(
+            self.program.token_span(function.name_token),
+            parameters,
+            &*function.name == "main",
+            may_be_routine,
+        );
         function.member_initializers.iter().for_each(|&initializer| self.member_initializer(id, initializer));
         function.body.into_iter().for_each(|body| self.statement(body));
         self.out.close();
@@ -36,6 +48,11 @@ impl Reader<'_> {
                 self.statements(head);
                 let test = head.last().and_then(|&test| self.program.expression(test));
                 let otherwise = otherwise.as_slice();
+                // Directives are judged even where they never run.
+                let is_plain = program.directives_in(program[stmt].range).is_empty();
+                if let Some(value) = test.and_then(|test| program.value(test)).filter(|_| is_plain) {
+                    return self.statements(if value != 0 { std::slice::from_ref(then) } else { otherwise });
+                }
                 self.choice(span, test, |reader| reader.statement(*then), |reader| reader.statements(otherwise));
             }
             StmtKind::Switch { head, body } => {
@@ -89,7 +106,9 @@ impl Reader<'_> {
             self.statement(start);
             return self.repeat(span, None, &[test, body, step]);
         };
+        let bounds = self.out.sketch.nodes.len();
         [first, bound].into_iter().chain(step).for_each(|expr| self.read(expr));
+        self.out.note_bounds(bounds);
         let step =
             step.map_or(Some(1), |step| self.program.value(step)).map(|step| if descends { -step } else { step });
         let (rises, slack) = match compare {

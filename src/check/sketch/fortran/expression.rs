@@ -89,7 +89,7 @@ impl Reader<'_> {
                 self.read(right);
             }
             ExprKind::Constructor(_, items) => items.iter().for_each(|item| self.read(item)),
-            ExprKind::Triplet(parts) => parts.iter().flatten().for_each(|part| self.read(part)),
+            ExprKind::Triplet(parts) => self.read_bounds(parts.iter().flatten()),
             ExprKind::ImpliedDo(items, control) => {
                 let variable = self.named_variable(&control.variable);
                 let extent = Extent { first: self.formula(&control.first), last: self.formula(&control.last) };
@@ -100,6 +100,12 @@ impl Reader<'_> {
                 self.out.close();
             }
         }
+    }
+
+    pub fn read_bounds<'e>(&mut self, bounds: impl Iterator<Item = &'e Expr>) {
+        let first = self.out.sketch.nodes.len();
+        bounds.for_each(|bound| self.read(bound));
+        self.out.note_bounds(first);
     }
 
     pub fn subroutine(&mut self, call: &Expr) {
@@ -138,6 +144,7 @@ impl Reader<'_> {
             Some(ValueKind::Call(Callee::External(_, routine), _)) => {
                 (Target::External { is_on_device: routine.is_some() }, None)
             }
+            Some(ValueKind::Call(..)) => (Target::Unknown, None),
             Some(_) => return arguments.iter().for_each(|argument| self.read(&argument.value)),
             None => (Target::Unknown, None),
         };

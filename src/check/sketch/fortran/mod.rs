@@ -11,16 +11,18 @@ use std::collections::HashMap;
 
 use reader::Reader;
 
+use crate::check::Purpose;
 use crate::check::sketch::Sketch;
 use crate::check::sketch::builder::{Builder, Worklist, maps_data};
 use crate::check::sketch::query::Traits;
 use crate::directive::{Requirement, Tag};
-use crate::fortran::read::{self, Program, ScopeId};
+use crate::fortran::Lowered;
+use crate::fortran::read::{self, ScopeId};
 use crate::fortran::resolve::Resolver;
 use crate::semantics::Memory;
-use crate::source::SourceMap;
 
-pub fn sketch<'p>(program: &'p Program, sources: &'p SourceMap, memory: Memory) -> Sketch<'p> {
+pub fn sketch(lowered: &Lowered, memory: Memory, purpose: Purpose) -> Sketch<'_> {
+    let Lowered { program, sources, .. } = lowered;
     let own = &program.statements[..program.own_statements];
     let mut directives = program.statements.iter().filter_map(|statement| read::Directive::of(statement)?.ok());
     let is_mapping = |token: &read::Token| maps_data(&token.text) || matches!(&*token.text, "mapper" | "managed");
@@ -39,6 +41,7 @@ pub fn sketch<'p>(program: &'p Program, sources: &'p SourceMap, memory: Memory) 
         blocks: HashMap::new(),
         scope: ScopeId::default(),
         updated: None,
+        has_stdpar: Some(lowered.offloads_concurrent).filter(|&is_on| is_on || purpose == Purpose::Translation),
         targets: Vec::new(),
     };
     for at in (0..own.len()).filter(|&at| own[at].model.is_some() && !program.is_specification[at]) {

@@ -21,6 +21,9 @@ pub struct Reader<'p> {
     pub scope: ScopeId,
     /// The text of the target of the update that is being read, which its other side mentions again.
     pub updated: Option<String>,
+    /// `-stdpar=gpu`
+    /// `None` if the flags of the real build may say otherwise.
+    pub has_stdpar: Option<bool>,
     /// The labels that something jumps to.
     pub targets: Vec<u32>,
 }

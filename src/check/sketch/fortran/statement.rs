@@ -25,7 +25,8 @@ impl Reader<'_> {
     pub fn unit(&mut self, id: ScopeId) {
         let unit = &self.program[id];
         let parameters = unit.dummies.iter().map(|&dummy| Some(self.variable(dummy))).collect();
-        self.out.open_procedure(self.span(unit.statements.start), parameters, unit.kind == ScopeKind::Main);
+        let is_routine = self.program.scopes_from(id).any(|own| self.program[own].routine.is_some());
+        self.out.open_procedure(self.span(unit.statements.start), parameters, unit.kind == ScopeKind::Main, is_routine);
         // A unit that never ends has no body.
         let end = unit.body.end.min(self.program.own_statements);
         let body = unit.body.start.min(end)..end;
@@ -80,7 +81,8 @@ impl Reader<'_> {
             Assign(target, value) => self.assignment(target, value),
             Call(call) => self.subroutine(call),
             If(branches) if self.min_or_max(branches) => {}
-            If(branches) | Where(branches) => self.branches(branches),
+            If(branches) => self.branches(&self.live(branches)),
+            Where(branches) => self.branches(&Vec::from_iter(branches)),
             Select(selector, cases) => {
                 self.read(selector);
                 self.out.open_choice(Guard::One, span);
@@ -91,6 +93,27 @@ impl Reader<'_> {
                 self.out.close_choice();
             }
             Do(Head::Counted(control), body) => self.counted(std::slice::from_ref(control), span, body),
+            Do(Head::Concurrent(indices), body) if self.offloads_concurrent(node.at) => {
+                // Like `kernels`, it promises nothing that the rules on races could hold it to.
+                let mut last = node.at;
+                node.walk(&mut |inner| last = last.max(inner.at));
+                self.out.open_implied_region("do concurrent", span, span.join(self.span(last)));
+                self.concurrent(indices, node.at, body);
+                self.out.close();
+            }
+            Do(Head::Concurrent(indices), body) if self.has_stdpar.is_none() && !self.out.is_in_region() => {
+                let mut last = node.at;
+                node.walk(&mut |inner| last = last.max(inner.at));
+                let is_array = |reader: &Self, token: &&read::Token| {
+                    reader.symbol(token).is_some_and(|symbol| !reader.program[symbol].dimensions.is_empty())
+                };
+                let tokens = self.program.statements[node.at..=last].iter().flat_map(|own| own.tokens.iter());
+                let arrays: Vec<_> = tokens.filter(|token| is_array(self, token)).cloned().collect();
+                // Either side's copy may be meant.
+                self.mention_all(&arrays, Use::Opaque);
+                self.concurrent(indices, node.at, body);
+                self.mention_all(&arrays, Use::Opaque);
+            }
             Do(Head::Concurrent(indices), body) | Forall(indices, body) => self.concurrent(indices, node.at, body),
             Do(head, body) => {
                 self.out.open(NodeKind::Loop(None), span);
@@ -138,7 +161,21 @@ impl Reader<'_> {
         }
     }
 
-    fn branches(&mut self, branches: &[Branch<Option<Expr>>]) {
+    /// Without those that a constant rules out. Directives are judged even where they never run.
+    fn live<'b>(&self, branches: &'b [Branch<Option<Expr>>]) -> Vec<&'b Branch<Option<Expr>>> {
+        let live: Vec<_> = self.resolver.live_branches(branches).map(|branch| branch.at).collect();
+        let has_directive = |branch: &Branch<_>| {
+            let mut found = false;
+            branch
+                .body
+                .iter()
+                .for_each(|node| node.walk(&mut |inner| found |= matches!(inner.kind, read::NodeKind::Directive(..))));
+            found
+        };
+        branches.iter().filter(|branch| live.contains(&branch.at) || has_directive(branch)).collect()
+    }
+
+    fn branches(&mut self, branches: &[&Branch<Option<Expr>>]) {
         let Some((first, rest)) = branches.split_first() else { return };
         self.scope = self.program.scope_of[first.at];
         let Some(test) = &first.test else { return self.nodes(&first.body) };
@@ -154,7 +191,7 @@ impl Reader<'_> {
     /// Outermost first.
     fn counted(&mut self, controls: &[Control], span: Span, body: &[read::Node]) {
         let Some((control, inner)) = controls.split_first() else { return self.nodes(body) };
-        [&control.first, &control.last].into_iter().chain(&control.step).for_each(|bound| self.read(bound));
+        self.read_bounds([&control.first, &control.last].into_iter().chain(&control.step));
         let step = control.step.as_ref().map_or(Some(1), |step| self.formula(step)?.as_constant());
         let (from, to) = (self.formula(&control.first), self.formula(&control.last));
         let (first, last) = if step.is_some_and(|step| step < 0) { (to, from) } else { (from, to) };
@@ -163,6 +200,11 @@ impl Reader<'_> {
         self.out.open_loop(counter, span, control.variable.span);
         self.counted(inner, span, body);
         self.out.close();
+    }
+
+    fn offloads_concurrent(&self, at: usize) -> bool {
+        let unit = &self.program[self.program.unit_of(self.program.scope_of[at])];
+        self.has_stdpar == Some(true) && unit.routine.is_none() && !unit.is_pure && !self.out.is_in_region()
     }
 
     fn concurrent(&mut self, indices: &read::Indices, at: usize, body: &[read::Node]) {
