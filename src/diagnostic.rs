@@ -112,6 +112,8 @@ pub enum Cause {
     UnbalancedConditional,
     /// A directive stands in code that was not understood.
     UnreadCode,
+    /// The statement after a directive is not of the kind that it applies to.
+    WrongStatement,
     /// A directive and its `end` directive do not pair up.
     UnmatchedEnd,
     UndeclaredVariable,

@@ -64,6 +64,9 @@ pub fn check_c_family(
     diagnostics.retain(|found| !may_stem_from_later_standard(&program, found));
     diagnostics.retain(|found| !may_stem_from_unknown_name(&program, found, is_whole));
     diagnostics.iter_mut().for_each(|found| downgrade(&unit, found));
+    let unread = program.directives.iter().filter(|own| program.obstacle_around(own.token).is_some());
+    let unread: Vec<_> = unread.map(|own| unit.span(own.words)).collect();
+    diagnostics.retain(|found| found.rule != Rule::InvalidDirective || !unread.contains(&found.span));
     diagnostics.extend(missing);
     diagnostics.extend(undeclared_bounds(&program).filter(|_| is_whole));
     judge(&program, limits.semantics.memory, Purpose::Lint, &mut diagnostics);

@@ -84,6 +84,12 @@ pub fn check_fortran(path: &Path, options: &fortran::Options, limits: &plan::Opt
             (found.rule, found.severity) = (Rule::IncompleteSource, Severity::Note);
         }
     }
+    // A macro may stand for a comment or a directive.
+    let is_structural =
+        |found: &&mut Diagnostic| matches!(found.cause, Some(Cause::WrongStatement | Cause::UnmatchedEnd));
+    for found in diagnostics.iter_mut().filter(|_| lacks_header).filter(is_structural) {
+        (found.rule, found.severity) = (Rule::IncompleteSource, Severity::Note);
+    }
     diagnostics.extend(missing);
     judge_fortran(&lowered, options.form, limits.semantics.memory, Purpose::Lint, &mut diagnostics);
     diagnostics.retain(|found| found.rule != Rule::Unsupported);

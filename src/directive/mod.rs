@@ -74,3 +74,18 @@ impl Model {
         Diagnostic::new(Rule::IgnoredDirective, span, message).help(format!("add `{flag}`")).because(Cause::ModelOff)
     }
 }
+
+/// For a variable that lacks a clause under `default(none)`.
+pub fn unlisted(name: &str, span: Span) -> Diagnostic {
+    let message = format!("the directive demands a clause for every variable, and `{name}` has none");
+    Diagnostic::new(Rule::InvalidDirective, span, message)
+}
+
+/// One warning for those of a region that can only be meant as values, each with its first use.
+pub fn unlisted_values(mut values: Vec<(&str, Span)>) -> Option<Diagnostic> {
+    values.sort_by_key(|(_, span)| span.start);
+    let (&(name, span), rest) = values.split_first()?;
+    let more = if rest.is_empty() { String::new() } else { format!(", like {} more", rest.len()) };
+    let warning = Diagnostic::new(Rule::NonstandardDirective, span, unlisted(name, span).message + &more);
+    Some(warning.help(format!("add `firstprivate({})`", Vec::from_iter(values.iter().map(|own| own.0)).join(", "))))
+}

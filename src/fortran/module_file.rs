@@ -22,7 +22,7 @@ pub enum Names {
     /// There is no such file.
     #[default]
     Unknown,
-    File(ModuleFile),
+    File(Box<ModuleFile>),
 }
 
 /// Most are reached only through other modules, and are never asked.

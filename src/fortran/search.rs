@@ -31,7 +31,7 @@ pub fn find(module: &str, options: &Options) -> Found {
         (None, None) => Found { summary: Err(FOREIGN.into()), names: Names::Unknown },
         (Some((path, bytes)), None) => Found {
             summary: summary_at(path.with_extension(EXTENSION), &bytes, options),
-            names: Names::File(ModuleFile::new(bytes)),
+            names: Names::File(Box::new(ModuleFile::new(bytes))),
         },
     }
 }

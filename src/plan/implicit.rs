@@ -8,6 +8,7 @@ use super::mapping::{Capture, DataFlag, DataItem, Passing, Residence};
 use super::planner::Planner;
 use super::{Addressing, Path, PathStep, Rewrite, inferred};
 use crate::diagnostic::{Diagnostic, Rule};
+use crate::directive::{unlisted, unlisted_values};
 use crate::preprocess::TokenRange;
 use crate::syntax::{ExprKind, SymbolId, Type};
 
@@ -56,23 +57,11 @@ impl Planner<'_> {
                 && !program[symbol].ty.is_pointer()
                 && (!rules.effects.changes(symbol) || program[rules.function].body.is_some_and(is_dead))
         };
-        let (mut values, others): (Vec<_>, Vec<_>) =
+        let (values, others): (Vec<_>, Vec<_>) =
             symbols.filter(|&symbol| rules.lacks_clause(symbol)).partition(is_value);
-        values.sort_by_key(|&symbol| first_use(symbol));
-        let report = |rule, symbol: SymbolId, more: &str| {
-            let message = format!(
-                "the directive demands a clause for every variable, and `{}` has none{more}",
-                program[symbol].name
-            );
-            Diagnostic::new(rule, program.token_span(first_use(symbol)), message)
-        };
-        self.diagnostics.extend(others.into_iter().map(|symbol| report(Rule::InvalidDirective, symbol, "")));
-        if let Some((&first, rest)) = values.split_first() {
-            let more = if rest.is_empty() { String::new() } else { format!(", like {} more", rest.len()) };
-            let names = values.iter().map(|&symbol| &*program[symbol].name).collect::<Vec<_>>().join(", ");
-            self.diagnostics
-                .push(report(Rule::NonstandardDirective, first, &more).help(format!("add `firstprivate({names})`")));
-        }
+        let place = |symbol: SymbolId| (&*program[symbol].name, program.token_span(first_use(symbol)));
+        self.diagnostics.extend(others.into_iter().map(place).map(|(name, span)| unlisted(name, span)));
+        self.diagnostics.extend(unlisted_values(values.into_iter().map(place).collect()));
     }
 
     pub(super) fn capture(

@@ -59,6 +59,76 @@ fn each_format_names_the_place_and_the_rule() {
     assert_eq!(space.ok("offramp check --format json plain.c").stdout.trim(), "[]");
 }
 
+/// The types are generated from OASIS's schema. They refuse a missing or mistyped member, and lose an unknown one.
+#[test]
+fn sarif_follows_its_schema() {
+    let space = Workspace::with(&[("race.c", RACE), ("misspelt.c", MISSPELT)]);
+    let faults = concat!(env!("CARGO_MANIFEST_DIR"), "/testsuite/lint");
+    let run = crate::workspace::finish(space.line("offramp check --format sarif .").arg(faults)).unwrap();
+    let log: serde_sarif::sarif::Sarif = serde_json::from_str(&run.stdout).unwrap();
+    let written: Value = serde_json::from_str(&run.stdout).unwrap();
+    assert_eq!(serde_json::to_value(log).unwrap(), written);
+    assert_eq!(written["version"], "2.1.0");
+    let (rules, results) =
+        (&written["runs"][0]["tool"]["driver"]["rules"], written["runs"][0]["results"].as_array().unwrap());
+    for member in ["fixes", "relatedLocations"] {
+        assert!(results.iter().any(|result| result[member][0].is_object()), "no result has {member}");
+    }
+    for result in results {
+        assert!(["error", "warning", "note"].contains(&result["level"].as_str().unwrap()), "{result}");
+        assert_eq!(rules[result["ruleIndex"].as_u64().unwrap() as usize]["id"], result["ruleId"]);
+        let region = &result["locations"][0]["physicalLocation"]["region"];
+        let [start, end] =
+            ["start", "end"].map(|side| ["Line", "Column"].map(|unit| region[side.to_owned() + unit].as_u64()));
+        assert!(start.iter().all(|&count| count >= Some(1)) && start <= end, "{result}");
+    }
+}
+
+#[test]
+fn guarded_directives_are_checked_and_the_rest_are_counted() {
+    let hidden = "#ifdef __NVCOMPILER\n#pragma acc update sef(a)\n#endif\n";
+    let space = Workspace::with(&[("a.c", &format!("#if GPU > 1\n{RACE}#endif\n{hidden}"))]);
+    let run = space.ok("offramp check");
+    assert!(run.stdout.contains("this was found with -DGPU=2"), "{}", run.transcript);
+    assert!(
+        run.stderr.contains("checked 1 directive, but not 1 under a conditional that stayed off"),
+        "{}",
+        run.transcript
+    );
+    assert!(space.ok("offramp check -fopenmp").stderr.contains("but not 1 of a model that the flags leave off"));
+    assert!(found(&space, "-UGPU").is_empty() && found(&space, "-DGPU=0").is_empty());
+}
+
+#[test]
+fn an_error_that_a_macro_mends_is_a_note_unless_the_macros_are_given() {
+    let text = "subroutine s\n#ifdef GPU\n  real :: work(9)\n#endif\n  !$acc enter data create(work)\nend\n";
+    let space = Workspace::with(&[("a.F90", &text.replace("subroutine s\n", "subroutine s\n  implicit none\n"))]);
+    assert_eq!(found(&space, ""), ["a.F90 note syntax"]);
+    assert_eq!(found(&space, "-UGPU"), ["a.F90 error syntax"]);
+}
+
+#[test]
+fn a_baseline_excuses_old_findings_wherever_they_move() {
+    let space = Workspace::with(&[("src/race.c", RACE), ("src/misspelt.c", MISSPELT)]);
+    let check = "offramp check --deny warnings --baseline ci/known.json";
+    space.write("ci/notes.txt", "");
+    space.fails(check, 2, "cannot read `ci/known.json`");
+    space.ok(&format!("{check} --update-baseline"));
+    space.write("src/race.c", &format!("// moved\r\n{}", RACE.replace('\n', "\r\n")));
+    assert!(space.ok(check).stderr.contains("2 more in the baseline"));
+    crate::succeeds(space.line("offramp check --baseline ../ci/known.json").current_dir(space.path("src")));
+    // An update for one file keeps the entries of the others.
+    space.ok(&format!("{check} --update-baseline src/race.c"));
+    space.ok(check);
+    space.write("src/race.c", &format!("{RACE}{}", RACE.replace("count", "again")));
+    space.fails(check, 1, "1 error");
+    for (text, message) in [("{\"version\": 2}", "version 2"), ("int main;", "no baseline")] {
+        space.write("ci/known.json", text);
+        space.fails(&format!("{check} --update-baseline"), 2, message);
+        assert_eq!(space.read("ci/known.json"), text);
+    }
+}
+
 #[test]
 fn a_folder_reports_a_header_once_and_skips_what_is_hidden() {
     let includes = "#include \"../shared.h\"\n";

@@ -12,6 +12,7 @@
 use std::collections::BTreeSet;
 
 use super::Facts;
+use super::element_for_section::section_meant;
 use crate::check::analysis::mapping::first_mapping;
 use crate::check::sketch::{Access, Extent, Formula, NodeId, Sketch, VariableId, atoms, is_positive};
 use crate::diagnostic::{Diagnostic, Rule};
@@ -26,7 +27,8 @@ pub fn check(&Facts { sketch, .. }: &Facts, out: &mut Vec<Diagnostic>) {
 }
 
 fn judge(sketch: &Sketch, region: NodeId, variable: VariableId) -> Option<Diagnostic> {
-    let (mapper, item) = first_mapping(sketch, variable, region)?;
+    let (mapper, item) =
+        first_mapping(sketch, variable, region).filter(|&(at, item)| section_meant(sketch, at, item).is_none())?;
     let mapped: Vec<_> =
         item.sections.iter().map(|s| s.extent.map(|bound| sketch.forwarded(bound, mapper, region))).collect();
     // Such clauses only look up what a caller has mapped.

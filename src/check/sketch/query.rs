@@ -260,7 +260,13 @@ impl Sketch<'_> {
         let may_be_mapped =
             self.traits.maps_by_other_means || self.index.outliving.iter().any(|&id| !self.holds(own, id));
         let only_expects = || !self.directives_in(own).any(maps) && self.directives_in(own).any(expects);
-        !self.is_main(own) && (may_be_mapped || only_expects())
+        // The old names mean the same as the new ones, but their author has a caller's mapping in mind.
+        let says_so = |(_, found): (NodeId, &Directive)| {
+            ["present_or_", "pcopy", "pcreate"]
+                .iter()
+                .any(|name| self.text(found.span).to_ascii_lowercase().contains(name))
+        };
+        !self.is_main(own) && (may_be_mapped || only_expects() || self.directives_in(own).any(says_so))
     }
 
     /// Whether some run of `outer` may skip `inner`. Loops are taken to make at least one trip.

@@ -120,7 +120,7 @@ impl Explorer<'_> {
         self.doubt_errors(arguments, &known)?;
         // By file and line. One that its macros do not select is not asked for again.
         let mut spent = HashSet::new();
-        while tried.len() < MOST_GUESSES {
+        while !self.job.is_from_build && tried.len() < MOST_GUESSES {
             let (own, headers) = (&self.sites[0], self.sites.iter().enumerate());
             // A header's own directives wait for its turn.
             let direct = own.1.iter().filter(|site| !site.is_indirect && !self.tally.is_checked(&own.0, site.line));

@@ -18,7 +18,7 @@ pub struct Job {
     pub identity: PathBuf,
     pub language: Language,
     pub is_header: bool,
-    /// A compilation database has given its flags.
+    /// A compilation database has given its flags, so no macro is guessed.
     pub is_from_build: bool,
     pub arguments: Arc<Arguments>,
     pub config: Arc<Config>,

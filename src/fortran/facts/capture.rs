@@ -3,8 +3,7 @@
 use super::alias::{are_related, is_addressable, may_overlap, origin_of};
 use super::function::{Function, Site};
 use super::operands::is_data_clause;
-use crate::diagnostic::{Diagnostic, Rule};
-use crate::directive::{DataAction, Model, Modifier, Tag};
+use crate::directive::{DataAction, Model, Modifier, Tag, unlisted};
 use crate::fortran::error::Result;
 use crate::fortran::read::{Attribute, Clause, Expr, SymbolId};
 use crate::fortran::resolve::Value;
@@ -23,7 +22,7 @@ pub struct Transfer {
     pub implicit: Option<Implicit>,
 
     /// It lacks a clause that `default(none)` demands, and is passed as a value.
-    pub warning: Option<Diagnostic>,
+    pub is_unlisted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,15 +58,12 @@ impl Function<'_> {
             || (may_be_pointed_at && facts.writes.iter().any(overlaps));
         let site = self.site().filter(|_| is_mapped && is_shared);
         let is_value = self.kind_of(value) == VariableKind::Scalar && !(is_written && self.is_live_out(root));
-        let warning = match self.check_listed(value, root) {
-            Err(problem) if is_value => {
-                let warning = Diagnostic::new(Rule::NonstandardDirective, problem.span, problem.message);
-                Some(warning.help(format!("add `firstprivate({})`", self.program[root].name.spelling)))
-            }
-            checked => checked.map(|()| None)?,
-        };
+        let is_unlisted = self.lacks_clause(value, root);
+        if is_unlisted && !is_value {
+            return Err(unlisted(&self.program[root].name.spelling, value.span));
+        }
         Ok(Transfer {
-            warning,
+            is_unlisted,
             is_reference: is_mapped
                 || (is_written && (self.is_live_out(root) || (self.is_kernels() && others().any(is_related)))),
             is_written,
@@ -105,18 +101,13 @@ impl Function<'_> {
         }
     }
 
-    fn check_listed(&self, value: &Value, root: SymbolId) -> Result<()> {
+    fn lacks_clause(&self, value: &Value, root: SymbolId) -> bool {
         let is_demanded = self.requested(self.kind_of(value)) == Some(semantics::Attribute::MustBeListed);
-        let Some(site) = self.site().filter(|_| is_demanded) else { return Ok(()) };
+        let Some(site) = self.site().filter(|_| is_demanded) else { return false };
         let around = site.around.iter().filter(|_| site.directive.model == Model::OpenAcc);
         let has_clause =
             around.chain([&site.directive]).any(|directive| self.lists(directive, root, |tag| tag != Tag::If));
-        if has_clause || self.program[root].is_declared() || !self.facts.shared.contains(&root) {
-            return Ok(());
-        }
-        let name = &self.program[root].name.spelling;
-        let message = format!("the directive demands a clause for every variable, and `{name}` has none");
-        Err(Diagnostic::new(Rule::InvalidDirective, value.span, message))
+        !has_clause && !self.program[root].is_declared() && self.facts.shared.contains(&root)
     }
 
     fn implicit(&self, site: &Site, value: &Value, root: SymbolId, is_changed: bool) -> Implicit {

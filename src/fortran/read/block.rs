@@ -224,7 +224,7 @@ impl<'a> Blocks<'a> {
         }
         if shape == Shape::Loop && !matches!(body[..], [Node { kind: NodeKind::Do(..) | NodeKind::Directive(..), .. }])
         {
-            return Err(invalid(&directive, "must be followed by a `do` loop"));
+            return Err(invalid(&directive, "must be followed by a `do` loop").because(Cause::WrongStatement));
         }
         if !self.take_end(&mut directive)? && shape == Shape::Block && !is_strictly_structured(&body, self.program) {
             return Err(invalid(&directive, "has no matching `end` directive").because(Cause::UnmatchedEnd));

@@ -5,7 +5,7 @@ use super::clause::{copies, items};
 use super::cxx::{Code, Style, reference};
 use super::expression::{Expressions, storage};
 use super::object::{host_object, steps_of};
-use crate::directive::{DataAction, Model};
+use crate::directive::{DataAction, Model, unlisted_values};
 use crate::fortran::error::{Result, unsupported};
 use crate::fortran::facts::{Implicit, Transfer};
 use crate::fortran::read::SymbolId;
@@ -15,10 +15,11 @@ use crate::source::quote;
 pub fn declare_captures(writer: &mut Expressions, code: &mut Code) -> Result<()> {
     let (captures, mut on_device, mut present) = (writer.launcher.captures.clone(), Vec::new(), Vec::new());
     let values: Vec<_> = captures.iter().map(|capture| capture.value.clone()).collect();
+    let (program, mut unlisted) = (writer.program, Vec::new());
     for (position, capture @ Capture { value, name, place, argument, .. }) in captures.iter().enumerate() {
         let Some(root) = value.root() else { continue };
         let transfer = writer.function.transfer(value, root, &values)?;
-        writer.body.problems.extend(transfer.warning.clone());
+        unlisted.extend(transfer.is_unlisted.then(|| (&*program[root].name.spelling, value.span)));
         let declaration = match value.rank {
             0 => scalar_declaration(writer, capture, &transfer)?,
             _ => array_declaration(writer, capture, &captures[..position], transfer.is_separate)?,
@@ -50,6 +51,7 @@ pub fn declare_captures(writer: &mut Expressions, code: &mut Code) -> Result<()>
         };
         list.extend((is_mapped && value.rank == 0 && place.length.is_none()).then(|| name.clone()));
     }
+    writer.body.problems.extend(unlisted_values(unlisted));
     if writer.usage.calls {
         let name = writer.body.fresh("globals");
         writer.launcher.late.push(format!("fortran::Globals {name};"));
