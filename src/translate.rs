@@ -60,6 +60,8 @@ pub struct Output {
     pub relocatable: bool,
     /// It reaches one piece of memory as different types, which Fortran allows and C++ does not.
     pub puns_types: bool,
+    /// Its kernels reach all of the host's memory.
+    pub has_unified_memory: bool,
     /// The user's names that the vendor's headers declare too. The device file reads those under `vendor_name`.
     pub hidden_names: Vec<String>,
     /// The folder among the files whose headers take the place of the standard library's.
@@ -231,7 +233,8 @@ fn translate_unit(
     }
     let emitted = emit::emit(&program, &plan, &options.stem, diagnostics);
     let kernels = plan.kernels().map(|kernel| (kernel.name.clone(), program.token_span(kernel.token))).collect();
-    Ok(Some(Output { kernels, ..output(unit, emitted, plan.relocatable, options) }))
+    let has_unified_memory = plan.unified_memory.is_some();
+    Ok(Some(Output { kernels, has_unified_memory, ..output(unit, emitted, plan.relocatable, options) }))
 }
 
 /// For a file in which the model that is on offloads nothing.

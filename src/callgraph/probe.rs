@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use crate::directive::{Argument, Clause, ClauseKind, Operator, Tag};
 use crate::preprocess::{TokenId, TokenKind, TokenRange, Unit};
+use crate::semantics::Memory;
 use crate::syntax::{
     BinaryOp, Constness, ExprId, ExprKind, FunctionId, Node, Program, ScopeKind, StmtId, StmtKind, SymbolId,
     SymbolKind, Type,
@@ -18,6 +19,10 @@ pub const INCLUDES: &str = "offramp-includes";
 pub const EITHER: &str = "_ZN13offramp_probe6eitherEb";
 pub const SIDE: &str = "_ZN13offramp_probe4sideEv";
 pub const BRANCH: &str = "_ZN13offramp_probe6branchEv";
+
+/// As `OFFRAMP_OWN_STRINGS` does for the device's compile.
+const OWN_STRINGS: &str =
+    "#include <bits/c++config.h>\n#undef _GLIBCXX_EXTERN_TEMPLATE\n#define _GLIBCXX_EXTERN_TEMPLATE -1\n";
 
 /// The name that device code calls in place of each of these.
 pub type Substitutes = Vec<(TokenRange, String)>;
@@ -283,11 +288,13 @@ impl Probe<'_> {
             _ = write!(changes.entry(token).or_default(), "#undef {name}\n{definition}");
         }
         let mut is_numbered = false;
+        let is_unified = Memory::Separate.of_file(&self.program.directives) == Memory::Unified;
         for token in unit.code().ids() {
             while let Some((number, include)) = includes.next_if(|(_, include)| include.before <= token) {
                 let (lines, header) = (&include.lines, &include.header);
                 let (definitions, _) = lines.split_once("#if __has_include").unwrap_or((lines, ""));
-                _ = write!(text, "{definitions}#line {} \"{INCLUDES}\"\n#include {header}\n", number + 1);
+                let strings = if is_unified && number == 0 { OWN_STRINGS } else { "" };
+                _ = write!(text, "{definitions}{strings}#line {} \"{INCLUDES}\"\n#include {header}\n", number + 1);
                 is_numbered = false;
             }
             if let Some(lines) = changes.get(&token) {

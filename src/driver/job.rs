@@ -39,6 +39,7 @@ pub fn own_flags(output: &Output, target: &Target, root: &Path) -> Vec<String> {
         .into_iter()
         .chain(standard)
         .chain(output.puns_types.then(|| "-fno-strict-aliasing".into()))
+        .chain(output.has_unified_memory.then(|| "-DOFFRAMP_OWN_STRINGS".into()))
         .collect()
 }
 

@@ -147,7 +147,6 @@ fn other_vendors_flags_offload_unless_they_name_the_host() {
         assert_eq!(space.ok(&format!("offramp-cc {flags} a.c")).stderr, "");
         assert_eq!(space.ok("./a.out").stdout, format!("42 on the {place}\n"));
     }
-    assert!(space.ok("offramp-cc -mp -gpu=managed -fsyntax-only a.c").stderr.contains("no managed memory"));
 }
 
 #[test]

@@ -22,6 +22,7 @@ mod saved;
 mod setup;
 mod toolkits;
 mod translate;
+mod tutorial;
 mod vendor;
 mod vendor_libraries;
 #[path = "../harness/workspace.rs"]

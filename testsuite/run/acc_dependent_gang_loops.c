@@ -1,4 +1,5 @@
 // Gang loops of one `parallel` region that need one another's results.
+// warning: gang-dependence
 // remark: work on `a` here, so the region is cut into kernels
 // remark: so it has one gang
 #include "check.h"

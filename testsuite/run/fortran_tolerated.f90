@@ -1,5 +1,4 @@
 ! Directives with one plain meaning, error paths that do input and output, and code under a false constant.
-! warning: no-device-version
 ! warning: nonstandard-directive
 program main
   use openacc

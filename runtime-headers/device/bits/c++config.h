@@ -12,6 +12,12 @@
 #include_next <bits/c++config.h>
 #endif
 
+// Device code cannot call libstdc++'s own instances of `std::string`'s functions.
+#ifdef OFFRAMP_OWN_STRINGS
+#undef _GLIBCXX_EXTERN_TEMPLATE
+#define _GLIBCXX_EXTERN_TEMPLATE -1
+#endif
+
 #ifndef OFFRAMP_LIBSTDCXX_CONFIG
 #define OFFRAMP_LIBSTDCXX_CONFIG
 

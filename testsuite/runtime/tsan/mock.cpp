@@ -68,6 +68,12 @@ void restrict_allocation(void *, void *begin, size_t bytes, const char *) { std:
 
 void run_only_when_awaited(const void *) {}
 
+// The stress test has no managed memory.
+void start_pool(void *) { std::abort(); }
+void end_pool(void *) { std::abort(); }
+void resize_object(void *, size_t, size_t) { std::abort(); }
+bool is_calling() { std::abort(); }
+
 KernelCounts kernel_counts(const void *) { return {}; }
 
 struct MockKernel {
@@ -131,6 +137,9 @@ cudaError_t cudaFree(void *pointer) {
   std::free(pointer);
   return cudaSuccess;
 }
+
+cudaError_t cudaMallocManaged(void **, size_t, unsigned) { std::abort(); }
+cudaError_t cudaMemPrefetchAsync(const void *, size_t, int, Stream *) { std::abort(); }
 
 // Only directives in static constructors lead to these two, and the stress test has none.
 cudaError_t cudaDeviceSynchronize() { std::abort(); }
