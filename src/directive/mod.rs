@@ -85,7 +85,7 @@ pub fn unlisted(name: &str, span: Span) -> Diagnostic {
 pub fn unlisted_values(mut values: Vec<(&str, Span)>) -> Option<Diagnostic> {
     values.sort_by_key(|(_, span)| span.start);
     let (&(name, span), rest) = values.split_first()?;
-    let more = if rest.is_empty() { String::new() } else { format!(", like {} more", rest.len()) };
+    let more = if rest.is_empty() { String::new() } else { format!(" (the first of {} such)", values.len()) };
     let warning = Diagnostic::new(Rule::NonstandardDirective, span, unlisted(name, span).message + &more);
     Some(warning.help(format!("add `firstprivate({})`", Vec::from_iter(values.iter().map(|own| own.0)).join(", "))))
 }
