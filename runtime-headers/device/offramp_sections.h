@@ -167,6 +167,10 @@ template <class T> OFFRAMP_HD Section<T> section(T *base, long long lower, long 
   return {base + lower, Count(length > 0 ? length : 0)};
 }
 
+template <class T, class Rest>
+OFFRAMP_HD Section<T> section(PartlyPrivate<T, Rest> base, long long lower, long long length) {
+  return section(&base[lower], 0, length);
+}
 template <class T> OFFRAMP_HD Section<T> section(Shifted<T> base, long long lower, long long length) {
   return section(base.first, lower - base.lower, length);
 }

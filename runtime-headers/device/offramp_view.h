@@ -71,6 +71,22 @@ template <class T> struct Shifted {
 
 template <class T> OFFRAMP_HD Shifted<T> shifted(T *first, long long lower) { return {first, lower}; }
 
+// An array of which only some elements have a private copy. The `rest` may be such an array too.
+template <class T, class Rest> struct PartlyPrivate {
+  T *copy;
+  long long lower, length;
+  Rest &rest;
+
+  __host__ __device__ T &operator[](long long index) const {
+    return index >= lower && index - lower < length ? copy[index - lower] : rest[index];
+  }
+};
+
+template <class T, class Rest>
+OFFRAMP_HD PartlyPrivate<T, Rest> partly_private(T *copy, long long lower, long long length, Rest &rest) {
+  return {copy, lower, length, rest};
+}
+
 template <class T> OFFRAMP_HD T *data_of(T *pointer) { return pointer; }
 template <class T, int Rank, class Length> OFFRAMP_HD T *data_of(const View<T, Rank, Length> &view) {
   return view.data;

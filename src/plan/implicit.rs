@@ -6,14 +6,15 @@ use super::body::WalkResult;
 use super::capture::CaptureRules;
 use super::mapping::{Capture, DataFlag, DataItem, Passing, Residence};
 use super::planner::Planner;
-use super::{Addressing, Path, PathStep, Rewrite, inferred};
+use super::{Addressing, Path, PathStep, Rewrite, Shift, Variable, inferred};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::directive::{unlisted, unlisted_values};
 use crate::preprocess::TokenRange;
 use crate::syntax::{ExprKind, SymbolId, Type};
 
 impl Planner<'_> {
-    /// A reduction over a section or an element maps it, unless a clause does.
+    /// A reduction over a section or an element maps it, unless a clause does. It maps all of an array whose other
+    /// elements may be used.
     pub(super) fn map_reduced(&mut self, rules: &CaptureRules, walked: &WalkResult, items: &mut Vec<DataItem>) {
         for path in &walked.reduced {
             let is_listed = items.iter().any(|item| {
@@ -24,9 +25,18 @@ impl Planner<'_> {
             let is_on_device = path.symbol.is_some_and(|symbol| rules.is_firstprivate(symbol));
             let is_whole =
                 path.symbol.is_some_and(|symbol| self.program[symbol].ty.is_array()) && path.root == Some(path.range);
-            if !is_listed && !is_on_device && !is_whole {
-                items.extend(self.items_for(rules.index, path.clone(), vec![DataFlag::To, DataFlag::From], None));
+            if is_listed || is_on_device || is_whole {
+                continue;
             }
+            let is_partly_private =
+                |own: &Variable| own.shift == Shift::PartlyPrivate && own.path.symbol == path.symbol;
+            let needs_rest = !path.follows_pointer() && walked.body.variables.iter().any(is_partly_private);
+            let (mut mapped, mut flags) = (path.clone(), vec![DataFlag::To, DataFlag::From]);
+            if let Some(symbol) = path.symbol.filter(|_| needs_rest) {
+                mapped = Path::whole(self.program, symbol, path.root.unwrap_or(path.range));
+                flags.push(DataFlag::Implicit);
+            }
+            items.extend(self.items_for(rules.index, mapped, flags, None));
         }
     }
 

@@ -71,6 +71,8 @@ pub enum Shift {
     None,
     /// Each subscript has it taken off.
     Subscripts,
+    /// The same, and a subscript outside the section leads to the original.
+    PartlyPrivate,
     /// The code needs a pointer to element 0, so the copy is in global memory.
     Pointer,
 }

@@ -112,6 +112,12 @@ impl DeviceWriter<'_> {
                 format!("{};", arrays::view(self, &extents, name, copy))
             }
             Some(_) => format!("auto *{name} = {copy};"),
+            None if variable.shift == Shift::PartlyPrivate => {
+                format!(
+                    "const auto {name} = offramp::partly_private({first}, {}, {}, {original});",
+                    run.lower, run.length
+                )
+            }
             None if variable.shift == Shift::Subscripts => {
                 format!("const auto {name} = offramp::shifted({first}, {});", run.lower)
             }

@@ -219,7 +219,7 @@ fn private_items(uses: &mut Uses, clause: &Clause, is_root: bool) -> Result<()> 
         }
         match how {
             Privatisation::Listed => {
-                uses.usage.flat.extend(value.prefixes().take(2).find_map(Value::symbol).filter(|_| value.rank > 0));
+                uses.usage.flat.extend(value.prefixes().filter(|own| own.rank > 0).filter_map(Value::symbol));
                 uses.read(&value);
                 for part in function.owned_parts(&value)?.iter().filter(|_| function.site().is_some()) {
                     uses.usage.flat.extend(part.symbol().filter(|_| part.rank > 0));

@@ -26,7 +26,7 @@ impl Walker<'_> {
         let first = self.windows.len();
         for index in caches.flat_map(|stmt| program.directives_in(program[stmt].range)) {
             self.staged.push(index);
-            self.open_windows(index, body, Some(&partition.nest[partition.nest.len() - 1]));
+            self.keep_rest_shareds(index, body, Some(&partition.nest[partition.nest.len() - 1]));
         }
         self.windows[first..].to_vec()
     }
@@ -46,7 +46,7 @@ impl Walker<'_> {
             return self.remark(token, "this cache is left out: it opens neither a loop that a team's threads share nor code that they run together");
         };
         let first = self.windows.len();
-        self.open_windows(index, block, None);
+        self.keep_rest_shareds(index, block, None);
         if self.windows.len() > first {
             self.synchronise(out);
             self.out.shares_threads = true;
@@ -75,7 +75,7 @@ impl Walker<'_> {
         arrays
     }
 
-    fn open_windows(&mut self, index: usize, block: StmtId, sliding: Option<&Loop>) {
+    fn keep_rest_shareds(&mut self, index: usize, block: StmtId, sliding: Option<&Loop>) {
         let program = self.program;
         for paths in self.cached_items(index) {
             let (token, name) = (paths[0].range.start, program.unit.spell(paths[0].root.unwrap_or(paths[0].range)));

@@ -1,10 +1,12 @@
-//! Private copies of sections that start away from 0. A pointer to their element 0 lies outside the copy. That is
+//! Private copies of a part of an array. If it starts away from 0, a pointer to element 0 lies outside the copy. That is
 //! harmless in global memory, but an address in shared or private memory has 32 bits, and does not wrap back.
 
+use super::info::ConstructInfo;
 use super::walker::Walker;
-use crate::plan::{Shift, Variable};
+use crate::directive::Model;
+use crate::plan::{Bounds, Length, Shift, Variable, VariableId};
 use crate::preprocess::TokenId;
-use crate::syntax::{ExprId, ExprKind, StmtId};
+use crate::syntax::{ExprId, ExprKind, StmtId, UnaryOp};
 
 impl Walker<'_> {
     /// How `body` can reach the elements of the copy.
@@ -14,6 +16,33 @@ impl Walker<'_> {
             None => Shift::None,
             Some(_) if self.is_only_subscripted(variable, body) => Shift::Subscripts,
             Some(_) => Shift::Pointer,
+        }
+    }
+
+    /// Lets the body reach the elements outside a reduced section, which stay shared. A body that only `updates` a section
+    /// which may be all of its array is taken to stay within it.
+    pub(super) fn keep_rest_shared(&mut self, id: VariableId, info: &ConstructInfo, only_updates: bool) {
+        let (program, variable) = (self.program, self.variable(id));
+        let (Some(bounds), steps) = (variable.section, variable.base_steps().len()) else { return };
+        let array = variable.path.type_after(steps);
+        let lengths = bounds.constant_length(program, array).zip(Bounds::WHOLE.constant_length(program, array));
+        let is_element = matches!(bounds.length, Length::Fixed(1));
+        let is_part = is_element || variable.shift != Shift::None || lengths.is_some_and(|(own, all)| own < all);
+        let is_whole = !is_part && (lengths.is_some() || matches!(bounds.length, Length::ToEnd));
+        if is_whole || (only_updates && !is_part) || program.is_variably_modified(variable.path.type_after(steps + 1)) {
+            return;
+        }
+        // `&a[n]` must stay the end of the copy.
+        let takes_address = program.exprs_in(info.body).any(|expr| {
+            let ExprKind::Unary(UnaryOp::Address, element) = program[expr].kind else { return false };
+            matches!(*program.kind_of(element), ExprKind::Index(base, _) if variable.path.is_spelt_by(program, steps, base))
+        });
+        let is_subscripted = self.is_only_subscripted(variable, info.body);
+        if is_subscripted && (is_element || !takes_address) {
+            self.out.body.variables[id.0].shift = Shift::PartlyPrivate;
+        } else if is_element && info.directive.is_some_and(|directive| directive.model == Model::OpenAcc) {
+            let span = program.unit.span(variable.path.range);
+            self.refuse(span, "a reduction of one element needs a loop that only subscripts its array");
         }
     }
 
