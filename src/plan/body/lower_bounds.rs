@@ -19,9 +19,10 @@ impl Walker<'_> {
         }
     }
 
-    /// Lets the body reach the elements outside a reduced section, which stay shared. A body that only `updates` a section
-    /// which may be all of its array is taken to stay within it.
-    pub(super) fn keep_rest_shared(&mut self, id: VariableId, info: &ConstructInfo, only_updates: bool) {
+    /// Lets the body reach the elements outside a reduced section, which stay shared. `updates` counts its statements that
+    /// use the array, if all are the reduction's. A lone one is what the clause is for, and is taken to stay within the
+    /// section. So are several, if that may be all of the array.
+    pub(super) fn keep_rest_shared(&mut self, id: VariableId, info: &ConstructInfo, updates: Option<usize>) {
         let (program, variable) = (self.program, self.variable(id));
         let (Some(bounds), steps) = (variable.section, variable.base_steps().len()) else { return };
         let array = variable.path.type_after(steps);
@@ -29,7 +30,8 @@ impl Walker<'_> {
         let is_element = matches!(bounds.length, Length::Fixed(1));
         let is_part = is_element || variable.shift != Shift::None || lengths.is_some_and(|(own, all)| own < all);
         let is_whole = !is_part && (lengths.is_some() || matches!(bounds.length, Length::ToEnd));
-        if is_whole || (only_updates && !is_part) || program.is_variably_modified(variable.path.type_after(steps + 1)) {
+        let stays_within = is_whole || updates.is_some_and(|count| !is_part || (count == 1 && !is_element));
+        if stays_within || program.is_variably_modified(variable.path.type_after(steps + 1)) {
             return;
         }
         // `&a[n]` must stay the end of the copy.

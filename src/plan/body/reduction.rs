@@ -267,14 +267,14 @@ impl Walker<'_> {
             && info.group.is_some();
         let name = program.unit.spell(path.base_range(self.program));
         let in_body = program[info.body].range;
-        let only_updates = updates.is_some();
+        let update_count = updates.as_ref().map(|updates| updates.len());
         let Some(updates) = updates.filter(|_| !is_short) else {
             self.accumulations
                 .retain(|&stmt, _| !(in_body.encloses(program[stmt].range) && program.exprs_in(stmt).any(is_base)));
             let id = self.reduction_variable(path, operator, info.inner, frame);
             self.name_original(id, frame);
             self.declare_listed(id, info, info.inner, frame);
-            self.keep_rest_shared(id, info, only_updates);
+            self.keep_rest_shared(id, info, update_count);
             let bound = if is_short { "" } else { ", of which only a bounded number exist at once" };
             self.remark(info.token, format!("`{name}` is reduced in private copies{bound}"));
             let combine = match (info.group, info.inner) {
@@ -295,7 +295,7 @@ impl Walker<'_> {
         let id = self.reduction_variable(path, operator, team, frame);
         self.name_original(id, frame);
         self.declare_listed(id, info, team, frame);
-        self.keep_rest_shared(id, info, only_updates);
+        self.keep_rest_shared(id, info, update_count);
         let optional = self.variable(id).shift != Shift::Pointer;
         self.out.body.variables[id.0].place = Place::Slices { optional };
         frame.results.extend([Step::Barrier(Group::Team), Step::Combine(id, Combine::Merge(Group::Team))]);
