@@ -118,18 +118,15 @@ pub fn translate_fortran(
     let (mut output, cuda_refusal) = (Output::default(), lowered.cuda_refusal());
     diagnostics.extend(cuda_refusal.clone());
     let is_sound = !tidy_and_has_error(&mut diagnostics, options);
+    let judge = |diagnostics: &mut Vec<Diagnostic>| {
+        check::judge_fortran(&lowered, own.form, options.limits.semantics.memory, Purpose::Translation, diagnostics);
+    };
     if let Some(text) = lowered.cxx.as_deref().filter(|_| is_sound) {
         let mut found = Vec::new();
         let unit = preprocess::preprocess_text(path, Some(text), &options.preprocess, &mut found)?;
         let mut lint = |_: &syntax::Program, planned: &mut Vec<Diagnostic>| {
             diagnostics.extend(planned.drain(..).map(|diagnostic| lowered.relocate(diagnostic, &unit.sources)));
-            check::judge_fortran(
-                &lowered,
-                own.form,
-                options.limits.semantics.memory,
-                Purpose::Translation,
-                &mut diagnostics,
-            );
+            judge(&mut diagnostics);
             tidy_and_has_error(&mut diagnostics, options)
         };
         let mut limits = plan::Options { procedures: lowered.procedures.clone(), ..options.limits.clone() };
@@ -146,13 +143,7 @@ pub fn translate_fortran(
             (file.name, file.role) = (format!("{}.kernels", options.stem), Role::Device);
         }
     } else if !is_sound {
-        check::judge_fortran(
-            &lowered,
-            own.form,
-            options.limits.semantics.memory,
-            Purpose::Translation,
-            &mut diagnostics,
-        );
+        judge(&mut diagnostics);
     }
     // Whatever else is wrong with such a file follows from its language.
     diagnostics = cuda_refusal.map_or(diagnostics, |refusal| vec![refusal]);
