@@ -24,5 +24,8 @@ int main(void) {
     for (int j = 0; j < 100; j++) cells[k] += cells[100 + j];
   }
   CHECK(cells[2] == 4001);
+#pragma acc parallel loop copy(p[0 : 1100]) reduction(+ : p[0 : k])
+  for (int i = 0; i < 1000; i++) p[i < 500 ? 1 : 100 + i] += 1;
+  CHECK(cells[1] == 251001 && cells[599] == 3 && cells[600] == 4 && cells[1099] == 4);
   return VERDICT();
 }

@@ -19,9 +19,8 @@ impl Walker<'_> {
         }
     }
 
-    /// Lets the body reach the elements outside a reduced section, which stay shared. `updates` counts its statements that
-    /// use the array, if all are the reduction's. A lone one is what the clause is for, and is taken to stay within the
-    /// section. So are several, if that may be all of the array.
+    /// Lets the body reach the elements outside a reduced section, which stay shared. OpenMP forbids that, so there the
+    /// usual histogram goes without the test. `updates` counts the uses of the array, if all are the reduction's.
     pub(super) fn keep_rest_shared(&mut self, id: VariableId, info: &ConstructInfo, updates: Option<usize>) {
         let (program, variable) = (self.program, self.variable(id));
         let (Some(bounds), steps) = (variable.section, variable.base_steps().len()) else { return };
@@ -30,7 +29,9 @@ impl Walker<'_> {
         let is_element = matches!(bounds.length, Length::Fixed(1));
         let is_part = is_element || variable.shift != Shift::None || lengths.is_some_and(|(own, all)| own < all);
         let is_whole = !is_part && (lengths.is_some() || matches!(bounds.length, Length::ToEnd));
-        let stays_within = is_whole || updates.is_some_and(|count| !is_part || (count == 1 && !is_element));
+        let is_openacc = info.directive.is_some_and(|directive| directive.model == Model::OpenAcc);
+        let is_histogram = updates.is_some_and(|count| !is_part || (count == 1 && !is_element));
+        let stays_within = is_whole || (is_histogram && !is_openacc);
         if stays_within || program.is_variably_modified(variable.path.type_after(steps + 1)) {
             return;
         }
@@ -42,7 +43,7 @@ impl Walker<'_> {
         let is_subscripted = self.is_only_subscripted(variable, info.body);
         if is_subscripted && (is_element || !takes_address) {
             self.out.body.variables[id.0].shift = Shift::PartlyPrivate;
-        } else if is_element && info.directive.is_some_and(|directive| directive.model == Model::OpenAcc) {
+        } else if is_element && is_openacc {
             let span = program.unit.span(variable.path.range);
             self.refuse(span, "a reduction of one element needs a loop that only subscripts its array");
         }
